@@ -1,0 +1,1 @@
+"""Timings against peers, measured side by side. Run each as `python -m benchmarks.NAME`."""

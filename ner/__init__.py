@@ -1,0 +1,1 @@
+"""The text models: taggers, canonical skill names and their training."""

@@ -1,0 +1,1 @@
+"""Skill-demand tables from Chinese job postings."""

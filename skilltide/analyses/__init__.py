@@ -1,0 +1,1 @@
+"""Questions answered from the published tables, on DuckDB."""

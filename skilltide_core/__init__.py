@@ -1,0 +1,1 @@
+"""Settings, postings and the warehouse: what every other package builds on."""

@@ -1,0 +1,1 @@
+"""The Delta tables: their definitions, commits and readers."""

@@ -1,0 +1,28 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real postings, which are not ours to republish, are not beside this checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Runs the installed `skilltide` command as a user would."""
+
+    def run(*arguments, **options):
+        program = Path(sys.executable).with_name("skilltide")
+        return subprocess.run([program, *map(str, arguments)], capture_output=True, encoding="utf-8", **options)
+
+    return run
