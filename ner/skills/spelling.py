@@ -1,0 +1,41 @@
+"""How a term is spelt once case, width, script, spacing and punctuation are set aside. No table is consulted."""
+
+import re
+import unicodedata
+
+from skilltide_core.folding import fold
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff]")
+_DASH = re.compile("[\u2010-\u2015\u2212]")
+_NEEDLESS_SPACE = re.compile(r"(?<=[\u3000-\u9fff/(-]) | (?=[\u3000-\u9fff/)+#-])")
+# From the first letter to the last, with the dot of `.net` and the signs of `c++` and `c#`.
+_CORE = re.compile(r"(?:(?<!\.)\.(?=[a-z]))?[^\W_](?:.*[^\W_])?[+#]*")
+_BRACKETS = ("()", "[]", "《》", "【】")
+_NOT_IN_KEY = re.compile(r"[^\w+#&\n]|_")
+
+
+def _fold_characters(text: str) -> str:
+    text = _INVISIBLE.sub("", text).replace("™", "")
+    return unicodedata.normalize("NFKC", fold(unicodedata.normalize("NFKC", text).lower()))
+
+
+def fold_term(text: str) -> str:
+    """`「Ｄｉｆｙ 工作流」` becomes `dify工作流`. One space stays between Latin words. Punctuation alone gives ``."""
+    text = _NEEDLESS_SPACE.sub("", _DASH.sub("-", " ".join(_fold_characters(text).split())))
+    if not (core := _CORE.search(text)):
+        return ""
+    term = core[0]
+    for opening, closing in _BRACKETS:
+        if text.startswith(closing, core.end()) and term.count(opening) > term.count(closing):
+            return term + closing
+    return term
+
+
+def key_of(term: str) -> str:
+    """What a folded term is looked up by: `node.js`, `node js` and `nodejs` share a key; `c`, `c#` and `c++` do not."""
+    return _NOT_IN_KEY.sub("", term)
+
+
+def keys_of(spellings: list[str]) -> list[str]:
+    """The keys of tidy one-line spellings, such as the shipped table's, several times as fast as one by one."""
+    return key_of(fold("\n".join(spellings))).split("\n")
