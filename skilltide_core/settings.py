@@ -29,6 +29,12 @@ def _count(value: Any) -> int:
     return int(value)
 
 
+def _switch(value: Any) -> bool:
+    if str(value).lower() not in ("true", "false", "1", "0"):
+        raise ValueError("it must be true or false")
+    return str(value).lower() in ("true", "1")
+
+
 def _spark_properties(value: Any) -> dict[str, str]:
     """A TOML table of Spark properties, or `name=value` pairs separated by spaces."""
     if isinstance(value, str):
@@ -52,6 +58,7 @@ class Settings:
     skill_aliases: Path | None = field(default=None, metadata={"parse": _path})
     employer_aliases: Path | None = field(default=None, metadata={"parse": _path})
     repost_days: int = field(default=60, metadata={"parse": _count})
+    strict: bool = field(default=False, metadata={"parse": _switch})
     lock_wait_seconds: int = field(default=0, metadata={"parse": _count})
     mongo: str | None = field(default=None, repr=False, metadata={"parse": str})
     master: str = field(default="local[*]", metadata={"parse": str})
@@ -67,6 +74,8 @@ def load_settings(**flags: Any) -> Settings:
     parsers = {setting.name: setting.metadata["parse"] for setting in fields(Settings)}
     if unknown := saved.keys() - parsers.keys():
         raise SkilltideError(f"{FILE} has an unknown setting: {min(unknown)}.", f"Settings: {', '.join(parsers)}")
+    if unknown := flags.keys() - parsers.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     values = {}
     for name, parse in parsers.items():
         given = (flags.get(name), os.environ.get(f"SKILLTIDE_{name.upper()}") or None, saved.get(name))

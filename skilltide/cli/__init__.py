@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from skilltide.cli import loading, status
 from skilltide_core.errors import SkilltideError
 
 app = typer.Typer(
@@ -14,6 +15,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+for command in (loading.run, loading.step, status.status, loading.forget, loading.rollback, loading.maintain):
+    app.command()(command)
 
 
 @app.callback()

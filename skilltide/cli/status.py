@@ -1,0 +1,50 @@
+"""`skilltide status`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from skilltide.cli import options
+from skilltide.cli.options import Format
+from skilltide.cli.output import print_rows
+
+_SHOWN = ("run_id", "operation", "status", "started_at", "rows_read", "new", "updated", "rejected", "reposted")
+
+
+def status(
+    warehouse: options.Warehouse = None,
+    last: Annotated[int, Option(min=1, metavar="N", help="How many runs to show.")] = 10,
+    prometheus: Annotated[
+        Path | None, Option(metavar="FILE", help="Write Prometheus text to this file instead; - prints it.")
+    ] = None,
+    form: options.FormatOption = Format.table,
+) -> None:
+    """Show recent runs, their timings and checks, and how fresh each source is."""
+    from skilltide import monitoring
+
+    health = monitoring.status(warehouse=warehouse)
+    runs = health.runs[-last:]
+    if prometheus == Path("-"):
+        print(health.prometheus(), end="")
+    elif prometheus:
+        partial = prometheus.with_name(f".{prometheus.name}.partial")
+        partial.write_text(health.prometheus(), encoding="utf-8")
+        partial.replace(prometheus)  # A collector must never see half a file.
+    elif form is not Format.table:
+        records = [{name: value for name, value in asdict(run).items() if name != "handed"} for run in runs]
+        print_rows(list(records[0]), (list(record.values()) for record in records), form)
+    else:
+        shown = health.published
+        print(f"Readers see run {shown.run_id}, published {shown.finished_at}.\n" if shown else "Nothing published.\n")
+        rows = ([*(getattr(run, name) for name in _SHOWN), round(sum(run.timings.values()))] for run in runs)
+        print_rows((*_SHOWN, "seconds"), rows, form)
+        latest = next((run for run in reversed(health.runs) if run.operation != "maintain"), runs[-1])
+        print(f"\nRun {latest.run_id}: " + ", ".join(f"{step} {took:.1f} s" for step, took in latest.timings.items()))
+        if latest.error:
+            print(f"It failed in {latest.error}")
+        if latest.checks:
+            print_rows(("check", "result", "detail"), (list(check.values()) for check in latest.checks), form)
+        print()
+        print_rows(monitoring.Freshness._fields, health.sources, form)

@@ -1,0 +1,34 @@
+"""A title without the codes and perks that change from one copy of an advertisement to the next."""
+
+import re
+from functools import cache, lru_cache
+from pathlib import Path
+
+from skilltide_core.folding import fold
+
+_CODE = r"""
+    (职位|岗位|需求)?(编号|编码|代码|id)\s?:?\s?[a-z-]{0,8}\d[a-z\d-]*
+  | (?<![a-z\d])(?!(iso|iatf|ts|gb|office|win|web|stm|as|s7)\d)[a-z]{0,16}\d{4,}[a-z\d]*(?![届级年\d])
+"""
+_AMOUNT = (
+    r"(?<![a-z\d.])\d[\d.]*\s?[kw千万]?(\s?[-~到至]\s?\d[\d.]*)?\s?([kw](?![a-z])|[千万元薪名人块])[元起+]?(以上)?"
+)
+_PERIOD = r"(\s?(/|每|一)[天月年时])?"
+
+
+@cache
+def _noise() -> re.Pattern[str]:
+    lines = (Path(__file__).parent / "data" / "perks.txt").read_text(encoding="utf-8-sig").splitlines()
+    perks = [line for line in lines if line.strip() and not line.startswith("#")]
+    bare_amount = r"(?<![a-z\d])\d{3,6}[-~]\d{3,6}元?起?|(?<![a-z\d])\d{3,6}(元起?|起|(?=/|一[天月]))"
+    return re.compile("|".join([f"({_AMOUNT}|{bare_amount}){_PERIOD}", _CODE, *perks]), re.VERBOSE)
+
+
+@lru_cache(maxsize=1 << 16)
+def bare_title(title: str, city: str | None = None) -> str:
+    """`【急招】Java开发(J10234) 双休` becomes `java开发`. The posting's own city says nothing more, and goes too."""
+    folded = fold(title).replace("c++", "cplusplus").replace("c#", "csharp")
+    bare = _noise().sub(" ", folded)
+    if city:
+        bare = bare.replace(f"{city}市", " ").replace(city, " ")
+    return re.sub(r"[\W_]+", "", bare) or re.sub(r"[\W_]+", "", folded)

@@ -1,0 +1,33 @@
+"""The tables of one run as DuckDB views. This needs no Java."""
+
+import glob
+from collections.abc import Iterable
+from tempfile import gettempdir
+
+import duckdb
+
+from skilltide_core.warehouse.delta import DataFile
+from skilltide_core.warehouse.runs import Run
+from skilltide_core.warehouse.tables import POSTING_COUNTS, PUBLIC, SKILL_COUNTS, VIEWS, Table
+from skilltide_core.warehouse.warehouse import Warehouse
+
+
+def connect(warehouse: Warehouse, run: Run, tables: Iterable[Table] = PUBLIC) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": gettempdir()})
+    connection.execute("SET enable_progress_bar = false")
+    tables = tuple(tables)
+    for table in tables:
+        add_view(connection, table.name, table, warehouse.files(table, run))
+    if SKILL_COUNTS in tables and POSTING_COUNTS in tables:
+        for view in VIEWS:
+            connection.execute(f"CREATE VIEW {view.name} AS {view.query}")
+    return connection
+
+
+def add_view(connection: duckdb.DuckDBPyConnection, name: str, table: Table, files: Iterable[DataFile]) -> None:
+    paths = [glob.escape(str(file.path)) for file in sorted(files)]
+    if paths:
+        rows = connection.read_parquet(paths, hive_partitioning=False)
+    else:
+        rows = connection.from_arrow(table.schema.empty_table())
+    rows.select(*(f'"{field.name}"' for field in table.columns)).create_view(name)
