@@ -1,13 +1,83 @@
-"""Employers."""
+"""One key for the spellings of an employer's name."""
 
+import csv
+import io
+import re
 from pathlib import Path
 
-from skilltide_core.folding import fold
+import charset_normalizer
+
+from skilltide_core.errors import SkilltideError
+from skilltide_core.postings.fields.blanks import is_blank
+from skilltide_core.postings.fields.cells import folded
+from skilltide_core.postings.fields.watermark import without_watermark
+
+_KIND = r"(?:公司|企业|单位|集团|机构|雇主|客户|名称|招聘|发布|用户|平台|外企|国企|央企|民企|大厂)"
+_PRAISE = r"(?:国内|国际|全球|行业|一家|知名|著名|大型|中型|小型|头部|领先|一线|上市|世界|500强|五百强|外资|民营|国有|创业|互联网|的)"
+_PLACEHOLDER = re.compile(
+    rf"某|\*\*|(?<![a-z])xx+(?![a-z])|××|^{_KIND}*(?:保密|匿名|未知|未公开|不公开|隐藏|猎头|代招|个人|其[他它]|暂无)的?{_KIND}*$"
+    rf"|^{_PRAISE}*{_KIND}+$|^(?:知名|著名).{{0,8}}(?<!有限){_KIND}$|^猎头(?:职位|顾问)$"
+    r"|^(?:company )?(?:confidential|anonymous|undisclosed|unknown|stealth)(?: (?:company|employer|startup))?$"
+)
+_ENGLISH_FORM = re.compile(
+    r"(?:(?:[ ,.]+|(?<=[^\x00-\x7f]))(?:co|company|ltd|limited|inc|incorporated|corp|corporation|llc|llp|plc|gmbh|pte|pty)){1,4}\.?$"
+)
+_CHINESE_FORM = re.compile(
+    r"(?:股份)?(?:有限(?:责任)?(?:股份)?)?(?<![分子])公司$|(?:股份)?有限(?:责任)?公司|股份$|有限$|(?:有限|特殊普通|普通)合伙$|株式会社"
+)
+_NO_LETTER = re.compile(r"[^\w+]|_")
+_HEADERS = {"alias", "aliases", "别名", "简称", "原名", "原名称"}
 
 
 def employer_key(typed: str) -> str | None:
-    return fold(typed).strip().removesuffix("有限公司") or None
+    """`腾讯科技（深圳）有限公司` becomes `腾讯科技深圳`. None for a placeholder such as `某知名公司`."""
+    name = without_watermark(folded(typed)).strip()
+    if is_blank(name) or _PLACEHOLDER.search(name):
+        return None
+    return _CHINESE_FORM.sub("", _NO_LETTER.sub("", _ENGLISH_FORM.sub("", name))) or None
 
 
 def load_employer_aliases(path: Path) -> dict[str, str]:
-    raise NotImplementedError
+    """For a CSV of `alias,employer` rows, each alias's key and the key of the employer that it finally stands for."""
+    aliases: dict[str, str] = {}
+    for number, cells in _rows(path):
+        keys = [employer_key(cell) for cell in cells]
+        if len(keys) != 2 or not keys[0] or not keys[1]:
+            raise SkilltideError(
+                f"Row {number} of {path} does not name an alias and an employer.",
+                "Give each row two names, as in: 腾讯,深圳市腾讯计算机系统有限公司",
+            )
+        alias, employer = keys[0], keys[1]
+        if alias != employer and aliases.setdefault(alias, employer) != employer:
+            raise SkilltideError(f"Row {number} of {path} gives {cells[0]} a second employer.", "Keep one of its rows.")
+    for alias in aliases:
+        chain = {alias: None}
+        while (employer := aliases[next(reversed(chain))]) in aliases:
+            if employer in chain:
+                raise SkilltideError(
+                    f"The aliases in {path} go round in a circle: {' → '.join([*chain, employer])}.",
+                    "Remove the row in which the name to keep is an alias.",
+                )
+            chain[employer] = None
+        aliases.update(dict.fromkeys(chain, employer))
+    return aliases
+
+
+def _rows(path: Path) -> list[tuple[int, list[str]]]:
+    """The rows that hold something, without the header, and each one's number."""
+    try:
+        # These are what Excel writes. With every encoding allowed, a file of a few names is often misread.
+        decoded = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "gb18030", "cp950"]).best()
+        if decoded is None:
+            raise csv.Error("it is not a text file")
+        text = str(decoded)
+        delimiter = max(",\t;，", key=text.count)
+        rows = [
+            [cell.strip() for cell in row] for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+        ]
+    except (OSError, csv.Error) as error:
+        raise SkilltideError(
+            f"The employer aliases in {path} cannot be read: {error}.", "Save them as a CSV of alias,employer rows."
+        ) from error
+    filled = [(number, row[:2]) for number, row in enumerate(rows, 1) if any(row)]
+    return filled[1:] if filled and folded(filled[0][1][0]) in _HEADERS else filled
