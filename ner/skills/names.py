@@ -1,15 +1,22 @@
 """From a term as written to its one skill."""
 
-import difflib
 import hashlib
+from collections import Counter, defaultdict
+from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from ner.skills.spelling import fold_term, key_of
 from ner.skills.table import DATA, Skill, shipped_index
+from ner.skills.user_file import apply_rows, read_rows
+from ner.skills.variants import LONGEST_VARIANT, Variants
 from skilltide_core.errors import SkilltideError
 from skilltide_core.folding import fold_table
+
+REMEMBERED_TERMS = 1 << 17
+_CANDIDATES = 100
+_LEAST_LIKENESS = 0.6
 
 
 class SkillNames:
@@ -18,20 +25,49 @@ class SkillNames:
     def __init__(self, user_content: bytes = b"", user_name: str = "") -> None:
         self._user = (user_content, user_name)
         self._index = shipped_index()
+        if user_content:
+            apply_rows(self._index, list(read_rows(user_content, user_name)))
+        self._variants = Variants(self._index.by_key)
+        self._remembered = lru_cache(REMEMBERED_TERMS)(self._look_up)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        # A worker rebuilds the index once and needs no access to the user's file.
         return _cached_names, self._user
 
     def resolve(self, text: str, span_type: str | None = None) -> Skill | None:
+        """The skill that a span counts for, or None if it is excluded or is only punctuation."""
+        return self._remembered(text, span_type)
+
+    def _look_up(self, text: str, span_type: str | None) -> Skill | None:
+        index = self._index
         term = fold_term(text)
         key = key_of(term)
-        if not key:
-            return None
-        return self._index.by_key_and_type.get((key, span_type)) or self._index.by_key.get(key, Skill(term))
+        skill = index.by_key_and_type.get((key, span_type)) or index.by_key.get(key)
+        if not skill:
+            if not key or key in index.excluded_keys:
+                return None
+            skill = self._variants.find(term) or Skill(term)
+        return None if skill in index.excluded_skills else skill
 
     def suggest(self, term: str, limit: int = 3) -> list[Skill]:
-        near = difflib.get_close_matches(key_of(fold_term(term)), list(self._index.by_key), limit)
-        return [skill for key in near if (skill := self._index.by_key[key])]
+        """Skills with a name or alias that is spelt like the term, nearest first."""
+        key = key_of(fold_term(term))[:LONGEST_VARIANT]
+        sharing = Counter(listed for pair in _pairs(key) for listed in self._keys_by_pair.get(pair, ()))
+        candidates = sorted(sharing, key=lambda listed: (-sharing[listed] / (len(listed) + len(key)), listed))
+        likeness = {listed: SequenceMatcher(None, listed, key).ratio() for listed in candidates[:_CANDIDATES]}
+        near = [
+            listed for listed in sorted(likeness, key=lambda k: -likeness[k]) if likeness[listed] >= _LEAST_LIKENESS
+        ]
+        skills = dict.fromkeys(self._index.by_key[listed] for listed in near)
+        return [skill for skill in skills if skill not in self._index.excluded_skills][:limit]
+
+    @cached_property
+    def _keys_by_pair(self) -> dict[str, list[str]]:
+        keys = defaultdict(list)
+        for key in self._index.by_key:
+            for pair in _pairs(key):
+                keys[pair].append(key)
+        return keys
 
     @cached_property
     def fingerprint(self) -> str:
@@ -41,6 +77,10 @@ class SkillNames:
         for part in (*map(Path.read_bytes, files), fold_table().encode(errors="surrogatepass"), self._user[0]):
             digest.update(hashlib.sha256(part).digest())
         return digest.hexdigest()[:16]
+
+
+def _pairs(key: str) -> set[str]:
+    return set(map(str.__add__, f" {key}", f"{key} "))
 
 
 _cached_names = lru_cache(maxsize=4)(SkillNames)

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from skilltide_core.folding import fold
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff™®]")
 _DASH = re.compile("[\u2010-\u2015\u2212]")
 _NEEDLESS_SPACE = re.compile(r"(?<=[\u3000-\u9fff/(-]) | (?=[\u3000-\u9fff/)+#-])")
 # From the first letter to the last, with the dot of `.net` and the signs of `c++` and `c#`.
@@ -15,7 +16,7 @@ _NOT_IN_KEY = re.compile(r"[^\w+#&\n]|_")
 
 
 def _fold_characters(text: str) -> str:
-    text = _INVISIBLE.sub("", text).replace("™", "")
+    text = _INVISIBLE.sub("", text).replace("♯", "#")
     return unicodedata.normalize("NFKC", fold(unicodedata.normalize("NFKC", text).lower()))
 
 
@@ -36,6 +37,6 @@ def key_of(term: str) -> str:
     return _NOT_IN_KEY.sub("", term)
 
 
-def keys_of(spellings: list[str]) -> list[str]:
+def keys_of(spellings: Iterable[str]) -> list[str]:
     """The keys of tidy one-line spellings, such as the shipped table's, several times as fast as one by one."""
     return key_of(fold("\n".join(spellings))).split("\n")

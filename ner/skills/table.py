@@ -23,21 +23,29 @@ class Skill(NamedTuple):
 
 @dataclass
 class Index:
-    """Skills by key. None marks an excluded term."""
+    """Skills by the keys of their spellings, and what is never counted."""
 
-    by_key: dict[str, Skill | None] = field(default_factory=dict)
-    by_key_and_type: dict[tuple[str, str | None], Skill | None] = field(default_factory=dict)
+    by_key: dict[str, Skill] = field(default_factory=dict)
+    by_key_and_type: dict[tuple[str, str | None], Skill] = field(default_factory=dict)
+    excluded_keys: set[str] = field(default_factory=set)
+    excluded_skills: set[Skill] = field(default_factory=set)
 
-    def add(self, key: str, span_type: str | None, skill: Skill | None) -> None:
+    def add(self, key: str, span_type: str | None, skill: Skill) -> None:
         if span_type:
             self.by_key_and_type[key, span_type] = skill
         else:
             self.by_key[key] = skill
 
-    def replace(self, old: Skill, new: Skill | None) -> None:
-        """Send every spelling of one skill to another."""
-        self.by_key.update({key: new for key, skill in self.by_key.items() if skill is old})
-        self.by_key_and_type.update({key: new for key, skill in self.by_key_and_type.items() if skill is old})
+    def forget(self, key: str) -> None:
+        self.by_key.pop(key, None)
+        self.excluded_keys.discard(key)
+        for span_type in TYPES:
+            self.by_key_and_type.pop((key, span_type), None)
+
+    def replace(self, changes: dict[Skill, Skill]) -> None:
+        """Send every spelling of each changed skill to the skill that takes its place."""
+        self.by_key = {key: changes.get(skill, skill) for key, skill in self.by_key.items()}
+        self.by_key_and_type = {key: changes.get(skill, skill) for key, skill in self.by_key_and_type.items()}
 
 
 def read_data(pattern: str) -> Iterator[list[str]]:
@@ -55,8 +63,8 @@ def split_alias(alias: str) -> tuple[str, str | None]:
     return (spelling, span_type) if sign and span_type in TYPES else (alias, None)
 
 
-def shipped_spellings() -> Iterator[tuple[str, str | None, Skill | None]]:
-    """Each shipped spelling, with the span type that it is confined to and its skill."""
+def shipped_spellings() -> Iterator[tuple[str, str | None, Skill]]:
+    """Each shipped name, English name and alias, with the span type that it is confined to and its skill."""
     for name, skill_type, category, english, aliases in read_data("skills_*.csv"):
         skill = Skill(name, skill_type, category, english)
         yield name, None, skill
@@ -64,14 +72,12 @@ def shipped_spellings() -> Iterator[tuple[str, str | None, Skill | None]]:
             yield english, None, skill
         if aliases:
             for alias in aliases.split("|"):
-                yield (*split_alias(alias), skill) if "@" in alias else (alias, None, skill)
-    for (term,) in read_data("excluded.csv"):
-        yield term, None, None
+                yield *split_alias(alias), skill
 
 
 def shipped_index() -> Index:
+    index = Index(excluded_keys=set(keys_of([term for (term,) in read_data("excluded.csv")])))
     spellings, span_types, skills = zip(*shipped_spellings(), strict=True)
-    index = Index()
-    for key, span_type, skill in zip(keys_of(list(spellings)), span_types, skills, strict=True):
+    for key, span_type, skill in zip(keys_of(spellings), span_types, skills, strict=True):
         index.add(key, span_type, skill)
     return index
