@@ -1,0 +1,197 @@
+"""Which column holds which field, going by the spellings in `data/columns.csv` and the user's `--map`."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+
+from skilltide_core.errors import SkilltideError
+from skilltide_core.folding import fold
+from skilltide_core.postings.tables import read_table, wildcards
+
+FIELDS = (
+    *("id", "url", "source", "title", "company", "stock_code", "description", "duties", "requirements", "skills"),
+    *("city", "industry", "category", "job_type", "posted_on", "crawled_at", "education", "experience", "headcount"),
+    *("salary", "salary_min", "salary_max", "salary_unit", "salary_months", "currency", "benefits", "summary"),
+)
+#: A table needs one of these.
+TEXT_FIELDS = ("description", "duties", "requirements")
+#: The user's `--map`, in a form that can be hashed.
+Overrides = tuple[tuple[str, str], ...]
+
+_LONGEST_HEADER = 200
+_BRACKETS = re.compile(r"[(\[【][^()\[\]【】]*[)\]】]")
+_NOT_NAME = re.compile(r"[\W_]+")
+_NOT_PATTERN = re.compile(r"[^\w*]+|_")
+_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=[^\x00-\x7f])|(?<=[^\x00-\x7f])(?=[A-Za-z])")
+_HAN = re.compile(r"[\u3400-\u9fff]{2,}")
+_WRAPPER = re.compile(r"(?:_?source|data|result|item|fields|(?:job|position|posting|zp)?_?(?:info|details?|data)?)\.")
+_UNIT = re.compile(r"[_ /](?:k|w|yuan|rmb|cny|千元?|万元?|元)(?:/[年月日天])?$|(?<=[\u4e00-\u9fff])k$")
+_LEAF = re.compile(r"\.(?:name|display|text|label|value|title|items\.name)$")
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """What the columns of a header hold. Columns are given by position."""
+
+    names: tuple[str, ...]
+    #: For each field found, its columns, best first.
+    fields: Mapping[str, tuple[int, ...]]
+    #: Recruiters' names and contact details, which are never stored.
+    contacts: frozenset[int]
+    #: All but the contacts, row counters and scrapers' bookkeeping, each with a name of its own.
+    kept: Mapping[int, str]
+    #: The description's header (`info`, `内容`) might also stand over something else.
+    doubtful: bool
+
+    @cached_property
+    def texts(self) -> tuple[int, ...]:
+        """The columns of the description, the duties and the requirements."""
+        return tuple(index for field in TEXT_FIELDS for index in self.fields.get(field, ()))
+
+
+def header_key(name: str) -> str:
+    """`Job Title`, `job_title` and `jobTitle` are one spelling, and so are the two Chinese scripts."""
+    return _NOT_NAME.sub("", _folded(name))
+
+
+@lru_cache(maxsize=1024)
+def layout_of(header: tuple[str, ...], overrides: Overrides = ()) -> Layout:
+    names = tuple(" ".join(name.replace("\ufeff", "").split()) for name in header)
+    chosen = {field: _named(names, column) for field, column in overrides}
+    taken = {index for indexes in chosen.values() for index in indexes}
+    found: dict[str, list[int]] = {}
+    # Neither the order of the columns nor their letter case decides which of two is preferred.
+    for index in sorted(range(len(names)), key=lambda index: (_meaning(names[index])[1], header_key(names[index]))):
+        if index not in taken:
+            found.setdefault(_meaning(names[index])[0], []).append(index)
+    maybe = found.pop("maybe_description", [])
+    contacts = frozenset(found.get("contact", ()))
+    dropped = contacts.union(found.get("ignore", ()))
+    found |= chosen
+    doubtful = bool(maybe) and "description" not in found and "duties" not in found
+    if doubtful:
+        found["description"] = maybe
+    elif "summary" not in chosen:
+        found["summary"] = found.get("summary", []) + maybe
+    if found.get("description") and "skills" not in chosen:
+        found.pop("skills", None)
+    fields = {field: tuple(found[field]) for field in FIELDS if found.get(field)}
+    kept = _distinct((index, name) for index, name in enumerate(names) if index not in dropped)
+    return Layout(names, fields, contacts, kept, doubtful and "requirements" not in fields)
+
+
+def field_of(name: str) -> str:
+    """The field that a header spells; else `maybe_description`, `contact`, `ignore` or `other`."""
+    return _meaning(name)[0]
+
+
+def is_spelling(cell: str) -> bool:
+    """Whether the cell is, exactly, a header in the table."""
+    return len(cell) < 40 and header_key(cell) in _spellings()[0]
+
+
+def header_score(cells: Sequence[str], overrides: Overrides) -> tuple[int, int]:
+    """Higher for a row that looks more like the header: the fields that it names, then its filled cells."""
+    keys = {header_key(cell) for cell in cells if len(cell) <= _LONGEST_HEADER}
+    named = {field_of(cell) for cell in cells if _meaning(cell)[1] < len(_spellings()[0])} - {"ignore"}
+    named |= {field for field, column in overrides if column and header_key(column) in keys}
+    return len(named), sum(bool(cell.strip()) for cell in cells)
+
+
+def has_column(names: Sequence[str], column: str) -> bool:
+    return bool(_named(names, column))
+
+
+def no_description(name: str, columns: Iterable[str]) -> SkilltideError:
+    return SkilltideError(
+        f"{name} has no column with the job description.",
+        f"Columns found: {listed(columns)}",
+        "Name it with --map description=COLUMN.",
+    )
+
+
+def listed(columns: Iterable[str]) -> str:
+    from skilltide_core.postings.fields.contacts import mask_contacts
+
+    names = [name for name in dict.fromkeys(columns) if name]
+    shown = ", ".join("".join(filter(str.isprintable, mask_contacts(name[:200])[:40])) for name in names[:100])
+    return shown + (" and more" if len(names) > 100 else "") or "none"
+
+
+def _folded(name: str) -> str:
+    return name.lower() if name.isascii() else fold(name)
+
+
+def _named(names: Sequence[str], column: str) -> list[int]:
+    if not column:
+        return []
+    exact = [index for index, name in enumerate(names) if name == column]
+    return exact or [index for index, name in enumerate(names) if header_key(name) == header_key(column)]
+
+
+def _distinct(named: Iterable[tuple[int, str]]) -> dict[int, str]:
+    seen: dict[str, int] = {}
+    names = {}
+    for index, name in named:
+        seen[name] = seen.get(name, 0) + 1
+        names[index] = name if seen[name] == 1 else f"{name} ({seen[name]})"
+    return names
+
+
+def _meaning(name: str) -> tuple[str, int]:
+    return _short_meaning(name) if len(name) <= _LONGEST_HEADER else ("other", 10**6)
+
+
+@lru_cache(maxsize=8192)
+def _short_meaning(name: str) -> tuple[str, int]:
+    """The field, and the rank of this spelling in the table."""
+    exact, patterns = _spellings()
+    key = header_key(name)
+    if not key or name == "_id" or name.startswith("_id."):
+        return "ignore", 0
+    for reading in _readings(_folded(name).strip()):
+        if meaning := exact.get(_NOT_NAME.sub("", reading)):
+            return meaning
+    # `hr_*` is to match `hrName` and `HR职位`, but not `href`.
+    words = "_".join(filter(None, map(_folded, _WORD_BREAK.split(name))))
+    for rank, (field, pattern) in enumerate(patterns, len(exact)):
+        if pattern.match(key) or pattern.match(words):
+            return field, rank
+    return "other", 10**6
+
+
+def _readings(name: str) -> Iterator[str]:
+    """The header, then without its notes and units, its translation or the objects that it is nested in."""
+    yield name
+    yield (name := _UNIT.sub("", _BRACKETS.sub("", name).strip()))
+    chinese = _HAN.findall(name)
+    if len(chinese) == 1 and _NOT_NAME.sub("", name.replace(chinese[0], "")) in _translations(chinese[0]):
+        yield chinese[0]
+    yield _LEAF.sub("", name)
+    while wrapper := _WRAPPER.match(name):
+        yield (name := name[wrapper.end() :])
+        yield _LEAF.sub("", name)
+    if name.count(".") == 1 and name.startswith(("comp.", "company.", "brand")):
+        inner = name.partition(".")[2]
+        if inner.startswith(("comp", "brand", "industry")):
+            yield inner
+
+
+def _translations(spelling: str) -> set[str]:
+    exact = _spellings()[0]
+    return {key for key, (field, _) in exact.items() if field == exact[spelling][0]} if spelling in exact else set()
+
+
+@cache
+def _spellings() -> tuple[dict[str, tuple[str, int]], list[tuple[str, re.Pattern[str]]]]:
+    exact: dict[str, tuple[str, int]] = {}
+    patterns = []
+    for field, spellings in read_table("columns.csv"):
+        for spelling in spellings:
+            if "*" not in spelling:
+                exact.setdefault(_NOT_NAME.sub("", spelling.lower()), (field, len(exact)))
+        if starred := [spelling.lower() for spelling in spellings if "*" in spelling]:
+            inside = [_NOT_PATTERN.sub("", spelling) for spelling in starred if not re.search(r"_\*|\*_", spelling)]
+            patterns.append((field, wildcards({*starred, *inside})))
+    return exact, patterns

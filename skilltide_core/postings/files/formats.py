@@ -1,0 +1,120 @@
+"""The tables in a file that hold postings. The format is told from the file's bytes, never from its name."""
+
+import logging
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from skilltide_core.errors import SkilltideError
+from skilltide_core.postings.columns import has_column, listed, no_description
+from skilltide_core.postings.files.delimited import open_delimited
+from skilltide_core.postings.files.json_files import open_json
+from skilltide_core.postings.files.sources import Source, unpacked
+from skilltide_core.postings.files.table import Table
+from skilltide_core.postings.files.text_files import open_text
+from skilltide_core.postings.record import ReadOptions
+from skilltide_core.postings.rows import Reject, Row, as_text, characters
+
+log = logging.getLogger("skilltide")
+
+SAMPLE_ROWS = 2000
+_SAMPLE_CHARACTERS = 16_000_000
+_JSON = re.compile(
+    r"""[\s\ufeff\x1e,]*+(?:\[\s*+)*+(?:\{\s*+["'}]|\]|\Z)|(?:[^\n]*+\n){1,3}?[,\s]*+\{".*\}\s*+,?$""", re.M
+)
+_MARKUP = re.compile(r"[\s\ufeff]*+<(?:\?xml|!doctype|html|table|meta|head)", re.IGNORECASE)
+#: `北京, 3-4年经验, 本科, 招若干人` under `招聘信息` is no description.
+_SUMMARY_WORDS = re.compile(r"经验|[0-9]年|本科|大专|硕士|学历|招.{1,3}人|全职")
+
+
+class Found(NamedTuple):
+    table: Table
+    #: Its first rows, and then the others, which have not been read yet.
+    sample: list[Row | Reject]
+    rest: Iterator[Row | Reject]
+
+    def columns(self) -> list[str]:
+        layouts = dict.fromkeys(row.layout for row in self.sample if isinstance(row, Row))
+        return list(dict.fromkeys(name for layout in layouts for name in layout.names))
+
+
+def posting_tables(source: Source, options: ReadOptions, *, strict_map: bool = True) -> Iterator[Found]:
+    """Sheets and members without a description are passed over. If that leaves none, the file is refused."""
+    others: list[tuple[str, list[str]]] = []
+    columns: list[str] = []
+    fault = None
+    for table in _tables(source, options):
+        rows = table.rows()
+        found = Found(table, list(_sample(rows)), rows)
+        if _has_description(found):
+            columns += found.columns()
+            yield found
+        elif found.sample:
+            others.append((table.name, found.columns() or list(getattr(table, "header", ()))))
+            fault = fault or next((row for row in found.sample if isinstance(row, Reject)), None)
+    if not columns:
+        if not others:
+            raise SkilltideError(f"{source.name} has no rows of data.")
+        if fault and not any(names for _, names in others):
+            raise SkilltideError(f"{source.name} has no row that can be read. Row {fault.number}: {fault.reason}.")
+        raise no_description(source.name, chain.from_iterable(names for _, names in others))
+    for name, names in others:
+        log.warning("Skipping %s, which has no column with a job description. Columns found: %s", name, listed(names))
+    for field, column in options.columns.items():
+        if column and not has_column(columns, column):
+            cause = f"{source.name} has no column {column}, which --map names for {field}."
+            if strict_map:
+                raise SkilltideError(cause, f"Columns found: {listed(columns)}")
+            log.warning("%s", cause)
+
+
+def _sample(rows: Iterator[Row | Reject]) -> Iterator[Row | Reject]:
+    size = 0
+    for row in islice(rows, SAMPLE_ROWS):
+        yield row
+        size += characters(row)
+        if size > _SAMPLE_CHARACTERS:
+            return
+
+
+def _has_description(found: Found) -> bool:
+    rows = [row for row in found.sample if isinstance(row, Row) and row.layout.texts]
+    if not rows:
+        # Documents differ, and a crawl may have saved thousands of listings before its first job page.
+        return hasattr(found.table, "by_line") and any(
+            isinstance(row, Row) and row.layout.texts and not row.layout.doubtful for row in found.table.rows()
+        )
+    if not all(row.layout.doubtful for row in rows):
+        return True
+    texts = [text for row in rows for index in row.layout.texts if (text := as_text(row.cells[index]).strip())]
+    summaries = sum(
+        len(text) < 60 and len(_SUMMARY_WORDS.findall(text)) > 1 and not re.search("[。；熟负]", text) for text in texts
+    )
+    return 2 * summaries <= len(texts) and not all(text.startswith("http") for text in texts or [""])
+
+
+def _tables(source: Source, options: ReadOptions) -> Iterator[Table]:
+    overrides = tuple(options.columns.items())
+    # Each reader is imported only for its own format, to keep the start of `skilltide extract` short.
+    for kind, inner in unpacked(source):
+        if kind == "workbook":
+            from skilltide_core.postings.files.workbooks import open_sheets
+
+            yield from open_sheets(inner, overrides)
+        elif kind == "parquet":
+            from skilltide_core.postings.files.parquet import ParquetTable
+
+            yield ParquetTable(inner, overrides)
+        elif kind == "stata":
+            from skilltide_core.postings.files.stata import StataTable
+
+            yield StataTable(inner, options.encoding, overrides)
+        else:
+            text = open_text(inner, options.encoding)
+            head = text.decode(text.head()[:65536], "replace")
+            if _MARKUP.match(head):
+                raise SkilltideError(
+                    f"{inner.name} is a web page or XML.", "Open it in a spreadsheet and save it as xlsx."
+                )
+            yield open_json(text, overrides) if _JSON.match(head) else open_delimited(text, overrides)

@@ -1,0 +1,110 @@
+"""Files as inputs to a run, each in pieces that workers read on their own."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import xxhash
+
+from skilltide_core.errors import SkilltideError
+from skilltide_core.postings.files.formats import Found, posting_tables
+from skilltide_core.postings.files.sources import Source, why_skipped
+from skilltide_core.postings.files.table import Span, Table
+from skilltide_core.postings.limits import MEGABYTE
+from skilltide_core.postings.record import ReadOptions
+from skilltide_core.postings.rows import Row, batches
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from skilltide_core.postings.habits import Habits
+
+log = logging.getLogger("skilltide")
+
+PIECE_BYTES = 16 * MEGABYTE
+
+
+@dataclass(frozen=True)
+class FilePiece:
+    table: Table
+    span: Span | None
+    options: ReadOptions
+    habits: "Habits"
+
+    def read(self) -> Iterator["pa.RecordBatch"]:
+        from skilltide_core.postings.normalise import normalise
+
+        for rows in batches(self.table.rows(self.span)):
+            yield normalise(rows, self.table.name, self.options, self.habits)
+
+
+@dataclass(frozen=True)
+class FileInput:
+    source: Source
+    options: ReadOptions
+    #: With other files beside it, `--map` may be meant for those.
+    alone: bool = True
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    def identity(self) -> str:
+        digest = xxhash.xxh3_128()
+        with self.source.open() as stream:
+            while block := stream.read(MEGABYTE):
+                digest.update(block)
+        return digest.hexdigest()
+
+    def tables(self) -> Iterator[Found]:
+        return posting_tables(self.source, self.options, strict_map=self.alone)
+
+    def pieces(self, size: int = PIECE_BYTES) -> list[FilePiece]:
+        return [piece for found in self.tables() for piece in self.table_pieces(found, size)]
+
+    def table_pieces(self, found: Found, size: int = PIECE_BYTES) -> list[FilePiece]:
+        from skilltide_core.postings.habits import find_habits
+
+        sample = [row for row in found.sample if isinstance(row, Row)]
+        habits = find_habits(sample, (row for row in found.rest if isinstance(row, Row)))
+        return [FilePiece(found.table, span, self.options, habits) for span in found.table.spans(size)]
+
+
+def open_files(paths: Sequence[Path], options: ReadOptions) -> list[FileInput]:
+    """One input for each file named, and for each data file in the folders named."""
+    files = {path.resolve(): path for given in paths for path in _files(Path(given))}
+    return [FileInput(source_at(path), options, len(files) == 1) for path in files.values()]
+
+
+def source_at(path: Path) -> Source:
+    if not path.exists():
+        raise SkilltideError(f"{path} does not exist.")
+    if not path.is_file():
+        raise SkilltideError(f"{path} is not an ordinary file.", "Save the postings to a file, and name that.")
+    return Source(os.fsencode(path).decode(errors="replace"), path.resolve())
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    found = sorted(_walk(path, path, set()))
+    if not found:
+        raise SkilltideError(f"{path} holds no data files.", "CSV, Excel, Stata, Parquet and JSON files are read.")
+    return found
+
+
+def _walk(folder: Path, top: Path, seen: set[Path]) -> Iterator[Path]:
+    seen.add(folder.resolve())
+    for path in sorted(folder.iterdir()):
+        if path.is_dir():
+            if why_skipped(Path(path.name, "any.csv")) or (path / "_delta_log").is_dir():
+                log.info("Skipping the folder %s.", path)
+            elif path.resolve() not in seen:
+                yield from _walk(path, top, seen)
+        elif reason := why_skipped(path.relative_to(top)):
+            log.info("Skipping %s: %s.", path, reason)
+        else:
+            yield path

@@ -1,0 +1,152 @@
+"""The bytes of a file, or of a member of an archive, and what kind of file they are."""
+
+import bz2
+import gzip
+import logging
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath, PurePosixPath
+from typing import IO, Any
+
+from skilltide_core.errors import SkilltideError
+from skilltide_core.postings.limits import ALWAYS_UNPACKED, MAX_PACKING, MAX_RATIO, MEGABYTE
+
+log = logging.getLogger("skilltide")
+
+_COMPRESSIONS: dict[str, Any] = {"gzip": gzip, "bzip2": bz2, "xz": lzma}
+_SIGNATURES = {
+    "gzip": (b"\x1f\x8b",),
+    "bzip2": tuple(b"BZh%d1AY" % level for level in range(1, 10)),
+    "xz": (b"\xfd7zXZ\0",),
+    "zip": (b"PK\x03\x04", b"PK\x05\x06"),
+    "workbook": (b"\xd0\xcf\x11\xe0",),
+    "parquet": (b"PAR1",),
+    "stata": (b"<stata_dta>", *(bytes([version, order, 1]) for version in range(104, 116) for order in (1, 2))),
+    "a RAR archive": (b"Rar!\x1a",),
+    "a 7-Zip archive": (b"7z\xbc\xaf",),
+    "a Zstandard archive": (b"\x28\xb5\x2f\xfd",),
+    "a PDF document": (b"%PDF-",),
+    "an SQLite database": (b"SQLite format 3\0",),
+}
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_DATA_SUFFIXES = {
+    *(".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".jl", ".jsonlines", ".parquet", ".pq", ".dta"),
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".zip", ".gz", ".bz2", ".xz", ".rar", ".7z", ".tar", ".tgz", ".zst"),
+}
+_NOTES = ("readme", "license", "licence", "changelog", "requirements.txt", "说明", "必读", "声明")
+_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    path: Path
+    #: The way in: for each layer of packing, its kind and, for a zip, the member's position.
+    packing: tuple[tuple[str, int], ...] = ()
+
+    @property
+    def most_bytes(self) -> int:
+        return max(ALWAYS_UNPACKED, MAX_RATIO * self.path.stat().st_size)
+
+    def check_size(self, unpacked: int) -> None:
+        if unpacked > ALWAYS_UNPACKED and unpacked > self.most_bytes:
+            raise SkilltideError(
+                f"{self.name} unpacks to more than {self.most_bytes // MEGABYTE:,} MB, which is the limit.",
+                "If it really holds postings, unpack it first, or save a workbook as CSV.",
+            )
+
+    def damaged(self, error: BaseException) -> SkilltideError:
+        cause = "".join(filter(str.isprintable, str(error)[:200])) or type(error).__name__
+        return SkilltideError(f"{self.name} is damaged or cut short: {cause}", "Save or download it again.")
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with ExitStack() as stack:
+            try:
+                stream: IO[bytes] = stack.enter_context(self.path.open("rb"))
+            except OSError as error:
+                raise SkilltideError(f"{self.name} cannot be read: {error.strerror}.") from error
+            try:
+                for kind, member in self.packing:
+                    if kind == "zip":
+                        archive = stack.enter_context(zipfile.ZipFile(stream))
+                        stream = stack.enter_context(archive.open(archive.infolist()[member]))
+                    else:
+                        stream = stack.enter_context(_COMPRESSIONS[kind].open(stream))
+                yield stream
+            except _DAMAGE as error:
+                raise self.damaged(error) from error
+
+    @contextmanager
+    def open_seekable(self) -> Iterator[IO[bytes]]:
+        """For formats that are not read from front to back. A packed file is unpacked to a temporary one."""
+        import tempfile
+
+        with self.open() as stream:
+            if not self.packing:
+                yield stream
+                return
+            with tempfile.TemporaryFile() as copy:
+                while block := stream.read(MEGABYTE):
+                    copy.write(block)
+                    self.check_size(copy.tell())
+                copy.seek(0)
+                yield copy
+
+
+def why_skipped(path: PurePath) -> str | None:
+    """Why a file that was found in a folder or an archive is not read."""
+    name = path.name.lower()
+    if any(part.startswith((".", "~$")) or part in ("__MACOSX", "_temporary", "_delta_log") for part in path.parts):
+        return "hidden or temporary"
+    suffix = PurePosixPath(name).suffix
+    is_note = suffix in (".txt", "") and any(word in name for word in _NOTES)
+    return None if not is_note and (suffix in _DATA_SUFFIXES or name.startswith("part-")) else "not a data file"
+
+
+def unpacked(source: Source) -> Iterator[tuple[str, Source]]:
+    """Each file that the source is or holds, after its kind: `workbook`, `parquet`, `stata` or `text`."""
+    with source.open() as stream:
+        head = stream.read(512)
+    kind = next((kind for kind, starts in _SIGNATURES.items() if head.startswith(starts)), "text")
+    kind = "a tar archive" if head[257:262] == b"ustar" and b"\0" in head[:100] else kind
+    if " " in kind:
+        raise SkilltideError(f"{source.name} is {kind}, which cannot be read.", "Unpack it, or save it as CSV.")
+    if kind != "zip" and kind not in _COMPRESSIONS:
+        yield kind, source
+    elif len(source.packing) >= MAX_PACKING:
+        raise SkilltideError(f"{source.name} is packed more than {MAX_PACKING} times over.", "Unpack it first.")
+    elif kind == "zip":
+        yield from _members(source)
+    else:
+        yield from unpacked(replace(source, packing=(*source.packing, (kind, 0))))
+
+
+def _members(source: Source) -> Iterator[tuple[str, Source]]:
+    with source.open_seekable() as stream, zipfile.ZipFile(stream) as archive:
+        members = archive.infolist()
+    source.check_size(sum(member.file_size for member in members))
+    if any(member.filename in _WORKBOOK_PARTS for member in members):
+        yield "workbook", source
+        return
+    for name, index in sorted((_member_name(member), index) for index, member in enumerate(members)):
+        if members[index].is_dir():
+            continue
+        if reason := why_skipped(PurePosixPath(name)):
+            log.info("Skipping %s/%s: %s.", source.name, name, reason)
+        elif members[index].flag_bits & 1:
+            raise SkilltideError(f"{source.name} is protected by a password.", "Unpack it first.")
+        else:
+            yield from unpacked(Source(f"{source.name}/{name}", source.path, (*source.packing, ("zip", index))))
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """Chinese Windows writes names in GBK and macOS in UTF-8, and neither says so."""
+    for encoding in () if member.flag_bits & 0x800 else ("utf-8", "gb18030"):
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode(encoding)
+    return member.filename

@@ -1,0 +1,100 @@
+"""What only a whole column shows: the order of day and month, and whether its URLs and ids name single jobs."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from skilltide_core.postings.fields.dates import day_first_evidence, parse_time
+from skilltide_core.postings.identity import canonical_url, digest
+from skilltide_core.postings.rows import Row
+from skilltide_core.postings.values import cell_text, comparable, remembered
+
+_TWO_ORDERS = re.compile(r"(?<![\d/.-])\d\d?[/.-]\d\d?[/.-]\d\d")
+
+
+@dataclass(frozen=True)
+class Habits:
+    day_first: bool | None = None
+    #: The id column only numbers the rows.
+    counted: bool = False
+    #: Of `url` and `id`, those whose values stand for companies or searches.
+    shared_fields: frozenset[str] = frozenset()
+    #: Digests of single URLs and ids that several jobs were seen to share.
+    shared_values: frozenset[str] = frozenset()
+
+    def is_shared(self, field: str, value: str) -> bool:
+        return field in self.shared_fields or (bool(self.shared_values) and digest(value) in self.shared_values)
+
+
+def find_habits(sample: Sequence[Row], rest: Iterable[Row]) -> Habits:
+    """Goes beyond the sample only for a date that settles the order, and only where one is needed."""
+    fields: set[str] = set()
+    values: set[str] = set()
+    for field in ("url", "id"):
+        shared, whole_column = _shared(sample, field)
+        if whole_column:
+            fields.add(field)
+        else:
+            values.update(map(digest, shared))
+    evidence = {day_first_evidence(typed) for typed in set(_dates(sample))} - {None}
+    if not evidence and any(map(is_ambiguous_date, _dates(sample))):
+        evidence = {next((found for found in map(_evidence, _dates(rest)) if found is not None), None)}
+    day_first = evidence.pop() if len(evidence) == 1 else None
+    return Habits(day_first, _is_counted(sample), frozenset(fields), frozenset(values))
+
+
+@remembered
+def is_ambiguous_date(typed: str) -> bool:
+    """True of `03/04/2024`."""
+    return parse_time(typed, None) is None and parse_time(typed, True) is not None
+
+
+_evidence = remembered(day_first_evidence)
+
+
+def _dates(rows: Iterable[Row]) -> Iterator[str]:
+    """Cells of any column that begin with a day and a month: one program wrote them all."""
+    for row in rows:
+        yield from (cell for cell in row.cells if type(cell) is str and len(cell) < 30 and _TWO_ORDERS.match(cell))
+
+
+def _first(row: Row, *fields: str) -> str:
+    indexes = (index for field in fields for index in row.layout.fields.get(field, ()))
+    return next(filter(None, (cell_text(row.cells[index]) for index in indexes)), "")
+
+
+def _is_counted(sample: Sequence[Row]) -> bool:
+    """Rising whole numbers, most of them one more than the last: rows may have been filtered out."""
+    ids = [comparable(typed) for row in sample if (typed := _first(row, "id"))]
+    if len(ids) < 2 or not all(typed.isdecimal() and len(typed) < 10 for typed in ids):
+        return False
+    steps = [int(second) - int(first) for first, second in pairwise(ids)]
+    return 2 * steps.count(1) > len(steps)
+
+
+def _shared(sample: Sequence[Row], field: str) -> tuple[set[str], bool]:
+    """The values that different jobs share, and whether that is the rule for the column."""
+    rows: dict[tuple[str, str], list[Row]] = {}
+    for row in sample:
+        if typed := _first(row, field):
+            key = (canonical_url(typed) or "", "") if field == "url" else (typed, _first(row, "company"))
+            rows.setdefault(key, []).append(row)
+    repeated = {key: same for key, same in rows.items() if len(same) > 1 and key[0]}
+    shared = {key[0] for key, same in repeated.items() if any(_differ(same[0], other) for other in same[1:])}
+    return shared, len(shared) > max(2, len(repeated) / 2, len(rows) / 100)
+
+
+def _differ(one: Row, other: Row) -> bool:
+    """Whether two rows are different jobs, rather than one job before and after an edit."""
+
+    def differs(*fields: str) -> bool:
+        first, second = _first(one, *fields), _first(other, *fields)
+        return bool(first and second) and first != second and comparable(first) != comparable(second)
+
+    text = ("description", "duties", "requirements")
+    if differs("crawled_at"):
+        return differs("title") and differs(*text) and (differs("company") or differs("city"))
+    if not _first(one, "title"):
+        return differs(*text)
+    return differs("title") or (differs(*text) and (differs("company") or differs("city")))
