@@ -55,10 +55,8 @@ class SkillNames:
         sharing = Counter(listed for pair in _pairs(key) for listed in self._keys_by_pair.get(pair, ()))
         candidates = sorted(sharing, key=lambda listed: (-sharing[listed] / (len(listed) + len(key)), listed))
         likeness = {listed: SequenceMatcher(None, listed, key).ratio() for listed in candidates[:_CANDIDATES]}
-        near = [
-            listed for listed in sorted(likeness, key=lambda k: -likeness[k]) if likeness[listed] >= _LEAST_LIKENESS
-        ]
-        skills = dict.fromkeys(self._index.by_key[listed] for listed in near)
+        ranked = sorted(likeness, key=lambda listed: -likeness[listed])
+        skills = dict.fromkeys(self._index.by_key[listed] for listed in ranked if likeness[listed] >= _LEAST_LIKENESS)
         return [skill for skill in skills if skill not in self._index.excluded_skills][:limit]
 
     @cached_property
@@ -83,7 +81,9 @@ def _pairs(key: str) -> set[str]:
     return set(map(str.__add__, f" {key}", f"{key} "))
 
 
-_cached_names = lru_cache(maxsize=4)(SkillNames)
+@lru_cache(maxsize=4)
+def _cached_names(user_content: bytes, user_name: str) -> SkillNames:
+    return SkillNames(user_content, user_name)
 
 
 def load_skill_names(user_file: Path | None = None) -> SkillNames:

@@ -11,9 +11,10 @@ from ner.skills.table import TYPES, Index, Skill, split_alias
 from skilltide_core.errors import SkilltideError
 
 COLUMNS = ("name", "aliases", "type", "category", "english", "exclude", "note")
-_EXCLUDE = dict.fromkeys(("yes", "y", "true", "1", "是"), True) | dict.fromkeys(
-    ("", "no", "n", "false", "0", "否"), False
-)
+_YES = ("yes", "y", "true", "1", "是")
+_NO = ("", "no", "n", "false", "0", "否")
+_TYPE_OF_ALIAS = re.compile(r"(?<=[\w+#])@(\w+)")
+_PRIVATE_USE = re.compile("[\ue000-\uf8ff]")  # What much of Big5 becomes when read as GBK.
 _BETWEEN_ALIASES = re.compile("[|｜,，;；、\n]")
 
 
@@ -37,9 +38,9 @@ class Row(NamedTuple):
 def read_rows(content: bytes, file: str) -> Iterator[Row]:
     from charset_normalizer import from_bytes  # Slow to import, and most users have no file.
 
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030", "cp950"], threshold=1.0).best()
-    if decoded is None:
-        raise SkilltideError(f"{file} is not a CSV file in UTF-8, GBK or Big5.", "In Excel, save it as CSV UTF-8.")
+    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1.0).best()
+    if decoded is None or _PRIVATE_USE.search(str(decoded)):
+        raise SkilltideError(f"{file} is not a CSV file in UTF-8 or GBK.", "In Excel, save it as CSV UTF-8.")
     text = str(decoded).lstrip("\ufeff")
     delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -73,20 +74,21 @@ def _parse_row(row: Row, header: list[str], cells: list[str]) -> Row:
         raise row.error("a cell lies outside the named columns.", "Separate aliases with |, in one cell.")
     values = dict.fromkeys(COLUMNS, "") | dict(zip(header, cells, strict=False))
     values["type"] = values["type"].lower()
-    if values["type"] not in ("", *TYPES):
-        raise row.error(f"{values['type']!r} is not a type.", f"Types: {', '.join(TYPES)}")
-    if (exclude := _EXCLUDE.get(values["exclude"].lower())) is None:
+    for stated in (values["type"], *_TYPE_OF_ALIAS.findall(values["aliases"])):
+        if stated not in ("", *TYPES):
+            raise row.error(f"{stated!r} is not a type.", f"Types: {', '.join(TYPES)}")
+    if values["exclude"].lower() not in _YES + _NO:
         raise row.error(f"exclude is {values['exclude']!r}.", "Write yes, or leave it empty.")
     return row._replace(
         name=" ".join(values["name"].split()),
         aliases=[alias.strip() for alias in _BETWEEN_ALIASES.split(values["aliases"]) if alias.strip()],
         details={column: values[column] for column in ("type", "category", "english") if values[column]},
-        exclude=exclude,
+        exclude=values["exclude"].lower() in _YES,
     )
 
 
 def apply_rows(index: Index, rows: list[Row]) -> None:
-    """Change the index as the rows say. Their order makes no difference; rows that contradict each other are refused."""
+    """Change the index as the rows say. Their order makes no difference, and contradictions are refused."""
     kept = [row for row in rows if not row.exclude]
     _add_skills(index, kept)
     _change_details(index, kept)

@@ -11,6 +11,7 @@ LONGEST_VARIANT = 60
 MOST_AFFIXES = 3
 _NUMBER = r"(?:(?:19|20)\d\d|\d\d?(?:\.(?:\d+|x))*)"
 _VERSION = re.compile(rf"(?<![\d.]){_NUMBER}(?:/{_NUMBER})*(?:[gic+]| ?r2| ?lts)?$")
+_YEAR_OR_DOTTED = re.compile(r"\d{4}|\d+\.")
 _VERSION_MARKS = ("", "v", "cs", "cc")
 _VOWELS = "aeiou"
 
@@ -62,18 +63,12 @@ class Variants:
             return None
         stem = key_of(term[: version.start()])
         # After two letters a small number makes a new name (IP67, PS5); a year or a dotted number does not.
-        shortest = 2 if "." in version[0] or (version[0][:4].isdigit() and len(version[0]) >= 4) else 3
+        shortest = 2 if _YEAR_OR_DOTTED.match(version[0]) else 3
         for mark in _VERSION_MARKS:
             key = stem.removesuffix(mark)
-            skill = self._skills.get(key)
-            # `ISO9001:2015` is an edition of a standard, but the number in `ISO 2000` is its name.
-            if (
-                skill
-                and skill.type == "tool"
-                and len(key) >= shortest
-                and not (skill.category == "standards" and key.isalpha())
-            ):
-                return skill
+            if len(key) >= shortest and (skill := self._skills.get(key)) and skill.type == "tool":
+                # `ISO9001:2015` is an edition of a standard, but the number in `ISO 2000` is its name.
+                return None if skill.category == "standards" and key.isalpha() else skill
         return None
 
     def _other_number(self, key: str) -> Skill | None:
