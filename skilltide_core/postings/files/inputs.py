@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -63,14 +63,16 @@ class FileInput:
         return posting_tables(self.source, self.options, strict_map=self.alone)
 
     def pieces(self, size: int = PIECE_BYTES) -> list[FilePiece]:
-        return [piece for found in self.tables() for piece in self.table_pieces(found, size)]
+        tables = map(self.whole, self.tables())
+        return [replace(whole, span=span) for whole in tables for span in whole.table.spans(size)]
 
-    def table_pieces(self, found: Found, size: int = PIECE_BYTES) -> list[FilePiece]:
+    def whole(self, found: Found) -> FilePiece:
+        """One of the file's tables as a single piece."""
         from skilltide_core.postings.habits import find_habits
 
         sample = [row for row in found.sample if isinstance(row, Row)]
         habits = find_habits(sample, (row for row in found.rest if isinstance(row, Row)))
-        return [FilePiece(found.table, span, self.options, habits) for span in found.table.spans(size)]
+        return FilePiece(found.table, None, self.options, habits)
 
 
 def open_files(paths: Sequence[Path], options: ReadOptions) -> list[FileInput]:
