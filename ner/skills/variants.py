@@ -75,7 +75,11 @@ class Variants:
         """`data structure` for `data structures`, and the reverse. Short words change meaning: `future`, `option`."""
         if len(key) < 8 or not key.isascii():
             return None
-        return self._skills.get(key[:-1] if key.endswith("s") else key + "s")
+        if not key.endswith("s"):
+            return self._skills.get(key + "s")
+        # A product's name has no plural: `principles` is not the design tool Principle.
+        skill = self._skills.get(key[:-1])
+        return skill if skill and skill.type != "tool" else None
 
     def _mended(self, key: str) -> Skill | None:
         """Only tools' own names are mended: `contact management` is no slip for `contract management`."""
@@ -108,7 +112,7 @@ def _slips(typed: str) -> Iterator[str]:
             yield before + letter + letter + after
         if (size >= 7 and letter == before[-1]) or (size >= 9 and after):
             yield before + after
-        if size >= 7:
+        if size >= 9 or (size >= 7 and after):
             yield from [before + missing + letter + after for missing in ascii_lowercase]
         if size >= 8 and after and letter in _VOWELS:
             yield from [before + vowel + after for vowel in _VOWELS]

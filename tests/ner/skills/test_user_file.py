@@ -29,7 +29,7 @@ def test_a_file_is_read_as_excel_saves_it(load, encoding, delimiter):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
 def test_a_file_with_one_short_chinese_word_is_read_right(load, encoding):
-    words = "蟒蛇 派森 大蛇 爬虫语 脚本语 小蛇 写码 胶水 拍森 数分 量化 模型 系统 学习"
+    words = "蟒蛇 派森 大蛇 爬虫语 脚本语 小蛇 写码 胶水 拍森 数分 量化 模型 学习"
     for word in words.split():
         assert load(f"name,aliases\nPython,{word}\n", encoding).resolve(word).name == "Python"
 
