@@ -1,0 +1,1 @@
+"""The networks, in torch. Nothing that tags on a CPU with an int8 model imports them."""

@@ -1,0 +1,1 @@
+"""Training: examples, the loop, distillation and export. Needs the `train` extra."""

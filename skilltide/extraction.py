@@ -1,0 +1,70 @@
+"""The skills in a text."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ner.skills import TYPES, Skill, load_skill_names
+from ner.tagging import choose_device, load_tagger, model_folder
+from skilltide_core.errors import SkilltideError
+from skilltide_core.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COLUMNS = {"start": "int64", "end": "int64", "text": object, "type": object, "skill": object, "confidence": "float64"}
+
+
+class Extractor:
+    """The tagger and the skill names that the settings ask for."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._names = load_skill_names(settings.skill_aliases)
+        self._tagger = load_tagger(model_folder(settings.model), choose_device(settings.device))
+
+    def skills(self, texts: Sequence[str]) -> list[list[dict[str, Any]]]:
+        """For each text, its mentions in order, each with the keys of `COLUMNS`. Excluded terms are left out."""
+        spans = self._tagger.tag(texts)
+        # The table names skills. A model with labels of its own, such as people and places, keeps its spans as found.
+        name = self._names.resolve if set(self._tagger.types) & set(TYPES) else Skill
+        columns = (spans.start, spans.end, spans.type, spans.confidence.astype(float).round(4))
+        mentions = list(zip(*(column.tolist() for column in columns), map(name, spans.text, spans.type), strict=True))
+        return [
+            [
+                {"start": a, "end": b, "text": text[a:b], "type": s.type or kind, "skill": s.name, "confidence": p}
+                for a, b, kind, p, s in mentions[first:stop]
+                if s is not None
+            ]
+            for text, (first, stop) in zip(texts, pairwise(spans.offsets.tolist()), strict=True)
+        ]
+
+
+def extract(
+    texts: str | Iterable[str | None],
+    *,
+    model: str | Path | None = None,
+    device: str | None = None,
+    skill_aliases: str | Path | None = None,
+) -> "pd.DataFrame":
+    """One row for each skill mentioned: `start`, `end`, `text`, `type`, `skill` and `confidence`.
+
+    Given several texts, the first column, `id`, is each text's position, or its index label in a pandas Series.
+    A missing text has no skills. Offsets count code points in the text exactly as given.
+    """
+    import pandas as pd
+
+    if isinstance(texts, pd.DataFrame | bytes | dict) or not isinstance(texts, Iterable):
+        raise SkilltideError(
+            f"extract() cannot read a {type(texts).__name__}.",
+            'Give a string, a list of strings or one column, such as frame["description"].',
+        )
+    given = pd.Series([texts] if isinstance(texts, str) else texts if isinstance(texts, pd.Series) else list(texts))
+    strings = given.astype(object).where(given.notna(), "").tolist()
+    if odd := [text for text in strings if not isinstance(text, str)]:
+        raise SkilltideError(f"extract() reads strings, but one of the texts is a {type(odd[0]).__name__}.")
+    found = Extractor(load_settings(model=model, device=device, skill_aliases=skill_aliases)).skills(strings)
+    frame = pd.DataFrame([mention for mentions in found for mention in mentions], columns=list(COLUMNS)).astype(COLUMNS)
+    if not isinstance(texts, str):
+        frame.insert(0, "id", given.index.to_flat_index().repeat([len(mentions) for mentions in found]))
+    return frame
