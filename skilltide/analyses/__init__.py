@@ -1,1 +1,5 @@
-"""Questions answered from the published tables, on DuckDB."""
+"""Questions about skill demand, answered by DuckDB from one published run.
+
+Each analysis is a function from a `selection.Selection` to an `answer.Answer`. `public.__all__` lists the functions
+that `import skilltide` offers, which return the same as DataFrames.
+"""

@@ -1,0 +1,111 @@
+"""Named groups of skills: the shipped ones in `data/skill_groups.csv`, and a user's own in the same form."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+from ner.skills import SkillNames
+from ner.skills.table import read_data, split_alias
+from skilltide.analyses.filters import plain_name, unknown_name
+from skilltide_core.errors import SkilltideError
+
+GROUP = "group"
+SHIPPED = Path(__file__).with_name("data") / "skill_groups.csv"
+_COLUMNS = ("group", "members", "aliases", "note")
+_BETWEEN = re.compile("[|｜,，;；、\n]")
+
+
+class SkillGroups:
+    """A user's group takes the place of a shipped one with the same name."""
+
+    def __init__(self, user_file: Path | None = None) -> None:
+        self._members: dict[str, list[str]] = {}
+        self._spellings: dict[str, str] = {}
+        self._add(SHIPPED.read_text(encoding="utf-8-sig"), SHIPPED)
+        if user_file:
+            self._add(_text_of(user_file), user_file)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._members)
+
+    def find(self, typed: str) -> str | None:
+        return self._spellings.get(plain_name(typed))
+
+    def skills(self, group: str, names: SkillNames, within: tuple[str, ...] = ()) -> tuple[str, ...]:
+        """The canonical names of its members, without those that it marks with `not:`."""
+        if group in within:
+            raise SkilltideError(f"The skill group {group} holds itself: {' > '.join((*within, group))}.")
+        taken: set[str] = set()
+        left_out: set[str] = set()
+        for member in self._members[group]:
+            bare = member.removeprefix("not:").strip()
+            (taken if bare == member else left_out).update(self._expanded(bare, names, (*within, group)))
+        if not taken - left_out:
+            raise SkilltideError(f"The skill group {group} has no skill in it.")
+        return tuple(sorted(taken - left_out))
+
+    def _expanded(self, member: str, names: SkillNames, within: tuple[str, ...]) -> tuple[str, ...]:
+        kind, _, name = member.partition(":")
+        if kind == GROUP:
+            if not (group := self.find(name)):
+                raise unknown_name("skill group", name, self.names)
+            return self.skills(group, names, within)
+        spellings = [member]
+        if kind == "category":
+            category, skill_type = split_alias(name.strip())
+            if category not in _categories():
+                raise unknown_name("skill category", category, sorted(_categories()))
+            spellings = [skill for skill, its_type in _categories()[category] if skill_type in (None, its_type)]
+        return tuple(skill.name for skill in map(names.resolve, spellings) if skill)
+
+    def _add(self, text: str, file: Path) -> None:
+        delimiter = max(",;\t", key=text.partition("\n")[0].count)
+        reader = csv.DictReader(io.StringIO(text, newline=None), delimiter=delimiter, restval="", strict=True)
+        members: dict[str, list[str]] = defaultdict(list)
+        try:
+            reader.fieldnames = [name.strip().lower() for name in reader.fieldnames or ()]
+            if not {"group", "members"} <= set(reader.fieldnames) <= {*_COLUMNS, ""}:
+                raise SkilltideError(
+                    f"{file} must begin with the columns group and members, and may add aliases and note."
+                )
+            for row in reader:
+                if any(row.get(None, ())) or row.get("") or (row["members"].strip() and not row["group"].strip()):
+                    raise csv.Error("each row needs a group, and its members in one cell, separated by |")
+                if name := row["group"].strip():
+                    name = next(
+                        (known for known in (*self._members, *members) if plain_name(known) == plain_name(name)), name
+                    )
+                    members[name] += _split(row["members"])
+                    self._spellings |= dict.fromkeys(map(plain_name, [name, *_split(row.get("aliases", ""))]), name)
+        except csv.Error as error:
+            raise SkilltideError(f"{file}, line {reader.line_num}: {error}.") from error
+        self._members |= members
+
+
+def _text_of(file: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    try:
+        content = file.read_bytes()
+    except OSError as error:
+        raise SkilltideError(f"Cannot read the skill groups in {file}: {error.strerror}.") from error
+    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030", "cp950"], threshold=1.0).best()
+    if decoded is None:
+        raise SkilltideError(f"{file} is not a CSV file in UTF-8, GBK or Big5.", "In Excel, save it as CSV UTF-8.")
+    return str(decoded).lstrip("\ufeff\r\n")
+
+
+def _split(cell: str) -> list[str]:
+    return [item.strip() for item in _BETWEEN.split(cell.replace("：", ":")) if item.strip()]
+
+
+@cache
+def _categories() -> dict[str, list[tuple[str, str]]]:
+    categories = defaultdict(list)
+    for name, skill_type, category, *_ in read_data("skills_*.csv"):
+        categories[category].append((name, skill_type))
+    return dict(categories)

@@ -1,0 +1,67 @@
+"""The tables of one published run, opened only when a query names them."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import duckdb
+
+from skilltide_core.warehouse.reading import add_view, connect
+from skilltide_core.warehouse.tables import POSTING_COUNTS, Table
+from skilltide_core.warehouse.warehouse import Warehouse
+
+_PARAMETER = re.compile(r"\$(value_\d+)")
+
+
+class Snapshot:
+    """Queries are put together from SQL fragments. A value goes into one only through `bind`, as a parameter."""
+
+    def __init__(self, warehouse: Warehouse) -> None:
+        self.run = run = warehouse.require_published()
+        self.connection = connect(warehouse, run, ())
+        self.files = cache(lambda table: warehouse.files(table, run))
+        self._views: dict[tuple[str, frozenset[str]], str] = {}
+        self._values: dict[str, Any] = {}
+        self._distinct: dict[str, list[str]] = {}
+
+    def table(self, table: Table, keep: Callable[[str], bool] | None = None) -> str:
+        """The name of a view of the table, working columns included, or of the partitions that `keep` accepts."""
+        files = self.files(table)
+        parts = frozenset(filter(keep, (file.part for file in files)) if keep else (file.part for file in files))
+        if (table.name, parts) not in self._views:
+            name = self._views[table.name, parts] = f"{table.name}_{len(self._views)}"
+            whole = replace(table, columns=tuple(table.schema), working_columns=())
+            add_view(self.connection, name, whole, (file for file in files if file.part in parts))
+        return self._views[table.name, parts]
+
+    def bind(self, value: Any) -> str:
+        name = f"value_{len(self._values)}"
+        self._values[name] = value
+        return f"${name}"
+
+    def one_of(self, column: str, values: Iterable[Any]) -> str:
+        """A condition that the column holds one of the values."""
+        listed = ", ".join(map(self.bind, values))
+        return f"{column} IN ({listed})" if listed else "false"
+
+    def execute(self, query: str) -> duckdb.DuckDBPyConnection:
+        return self.connection.execute(query, {name: self._values[name] for name in _PARAMETER.findall(query)})
+
+    def rows(self, query: str) -> list[tuple[Any, ...]]:
+        return self.execute(query).fetchall()
+
+    def keep(self, query: str) -> str:
+        """The name of a temporary table with the query's rows, for a result that is read more than once."""
+        name = f"kept_{self.bind(None)[1:]}"
+        self.execute(f"CREATE TEMPORARY TABLE {name} AS {query}")
+        return name
+
+    def distinct(self, column: str) -> list[str]:
+        """The values that a column of `posting_counts` has, commonest first."""
+        if column not in self._distinct:
+            counted = f"FROM {self.table(POSTING_COUNTS)} WHERE {column} IS NOT NULL GROUP BY 1"
+            rows = self.rows(f"SELECT {column} {counted} ORDER BY sum(postings) DESC, 1")
+            self._distinct[column] = [value for (value,) in rows]
+        return self._distinct[column]
