@@ -27,7 +27,10 @@ def is_blank(typed: str) -> bool:
 
 
 def states_nothing(field: str, typed: str) -> bool:
-    """Whether a cell is blank or says, in the words usual for `field`, that there is no value: `面议`, `若干`."""
+    """Whether a cell is blank or says, in the words usual for `field`, that there is no value: `面议`, `若干`.
+
+    It is meant for cells that the field's parser gave None for.
+    """
     if is_blank(typed):
         return True
     whole = folded(typed)
@@ -35,7 +38,8 @@ def states_nothing(field: str, typed: str) -> bool:
         return len(typed) <= LONGEST_CELL
     phrases = _phrases()["any_parsed"].union(_phrases().get("posted_on" if field == "crawled_at" else field, ()))
     cell = _LABEL.sub("", whole, count=1)
-    values = re.split("[ ,;|]", cell)[:1] if field == "industry" else parts(cell)
+    # These fields come first in a compound cell: `面议 72小时反馈`, `异地招聘, 本科`.
+    values = re.split("[ ,;|·]", cell)[:1] if field in ("salary", "city", "industry") else parts(cell)
     if field == "headcount" and "若干" in cell:
         return True
     return cell in phrases or all(value in phrases or is_blank(value) for value in values)

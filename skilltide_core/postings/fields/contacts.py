@@ -17,7 +17,7 @@ def _either(*patterns: str) -> str:
     return "(?:" + "|".join(patterns) + ")"
 
 
-_PASSWORD = r"""://[^\s:/"]{0,100}:(?!\d{1,5}[/?])([^\s"]{1,200})@"""
+_PASSWORD = r"""://[\w.%+@$~!-]{0,100}:(?!\d{1,5}[/?])([^\s"]{1,200})@"""
 _SECRET_NAME = "[?&;](?:password|passwd|pwd|secret|access_token|api_?key)="
 _SECRET = rf"""{_SECRET_NAME}([^\s&;"']+)"""
 
@@ -74,24 +74,31 @@ _LABELLED_NUMBER = (
     rf"{_LABEL}(?:号码?)?{_IS}{_NO_PAY_RANGE}(?!(?:19|20)\d\d[-.]\d\d?[-.])([a-z+]?\d(?:\)?{_S}?\(?\d){{6,17}}x?)"
 )
 
+# A bare run of digits counts from further off: after a name (`电话：王小姐62345678`), or after another number.
+_NEAR_LABEL = _either(rf"{_LABEL}[^a-z\d\n。;]{{0,8}}", r"(?:联系|微信|qq)[^a-z\d\n。;]{0,8}", r"\*\*\*[ 、,/或]{1,3}")
+_DIGITS = r"(?![1-9]\d?0{5}|20[0-3]\d[01]\d[0-3]\d)\d{7,11}(?![\d元万人+])"
+_NEARBY_NUMBER = rf"{_NEAR_LABEL}({_DIGITS}(?:[ 、,/或]{{1,3}}{_DIGITS})*)"
+
 _WECHAT = r"(?:[微薇威v] ?信|\b(?:vx|wx|v\.x|weixin|wechat|skype|telegram)(?![a-z_]))"
 _QQ = r"(?:\bqq(?![a-z])|扣扣|企鹅)"
 _APP = rf"(?:{_WECHAT}|{_QQ}|钉钉|飞书|\b(?:line|whatsapp)(?![a-z_]))"
 _ADD = "[加➕+]我? ?[vq微薇威]"
 # Words that follow an app's name in a requirement: 微信 SDK, 微信：uniapp.
-_TECHNOLOGY = r"(?:[a-z-]*(?:sdk|api|app)s?|android|html5?|oauth[\d.]*|mini[a-z-]*|openid|native|java|python|https?)\b"
+_TECHNOLOGY = _either(
+    r"[a-z-]*(?:sdk|api|app)s?|mini[a-z-]*|oauth[\d.]*|top\d+", "android|html5?|https?|java|native|openid|python"
+)
 _NO_WORD = r"(?=@|[a-z][a-z-]{0,30}(?:\d\d|_|\d[a-z]))"
 # Any word is an id after `微信号` or `加微信`. After the bare name of an app, it must look like one.
 _BEFORE_ID = _either(
     rf"{_APP} ?(?:[帐账]?号码?|id(?![a-z])){_IS}",
     rf"(?:加|联系|咨询|私信)我? ?(?:{_WECHAT}|line\b){_IS}",
-    rf"(?:{_WECHAT}|(?<![a-z] )\bline|{_ADD})(?:联系|咨询)?[)\]】]? ?: ?(?![a-z]+ [a-z]+ [a-z])",
+    rf"(?:{_WECHAT}|(?<![a-z] )\bline|{_ADD})(?:联系|咨询)?[)\]】\"]? ?:{_IS}(?![a-z]+ [a-z]+ [a-z])",
     rf"(?:{_APP}|加我? ?[v微薇威](?![a-z]))(?:公众号|联系|咨询|搜索?)?{_IS}{_NO_WORD}",
     rf"(?:{_WECHAT}|{_QQ}|{_ADD}|\bq(?=[:群号])|钉钉)(?:交流|招聘)?(?:群号?|号|联系|咨询|邮箱)?[)\]】]?{_IS}"
     r"(?=\d{5})(?![1-9]\d{0,2}000[-+人元个粉条以])",
-    r"(?=wxid_)|\b(?:t|wa)\.me/",
+    r"(?=wxid_)|\b(?:t|wa)\.me/|\bid[^a-z\d\n]{0,4}(?=@)",
 )
-_MESSENGER = rf"{_BEFORE_ID}(?!{_TECHNOLOGY})(@?\w[\w.-]{{3,38}}\w)"
+_MESSENGER = rf"{_BEFORE_ID}(?!{_TECHNOLOGY}\b)(@?\w[\w.-]{{3,38}}\w)"
 
 _NEXT_DIGIT = r"(?:[ \t().·_‐-―−-]{0,5}\d)"
 # Each rule is a quick hint, which holds wherever its pattern could match, and the pattern. The pattern's one group
@@ -102,9 +109,11 @@ _RULES = (
     (rf"@|{_AT}|# ?[a-z0-9-]{{1,63}}{_DOT}| at [a-z0-9-]{{1,63}}{_DOT}", _EMAIL),
     (rf"\d{_NEXT_DIGIT}{{10}}|(?:^|\D)(?:0\d|[48]00|\+\d+[ -]){_NEXT_DIGIT}{{7}}|{_NUMERAL}{{11}}", _NUMBER),
     (rf"{_LABEL}\D{{0,7}}\d{_NEXT_DIGIT}{{6}}", _LABELLED_NUMBER),
+    (rf"{_NEAR_LABEL}\d{{7}}", _NEARBY_NUMBER),
     (
-        rf"(?:[微薇威v] ?信|vx|wx|v\.x|weixin|wechat|skype|telegram|q[q:群号]|扣扣|企鹅|钉钉|飞书|\bline|whatsapp|{_ADD})"
-        r"(?:[^a-z\n一-鿿]|id|[帐账号码是为联系咨询公众搜索交流招聘群邮箱]){0,14}[\w.-]{5}|wxid_|\.me/",
+        rf"(?:[微薇威v] ?信|vx|wx|v\.x|weixin|wechat|skype|telegram|q[q:群号]|扣扣|企鹅|钉钉|飞书|\bline|whatsapp"
+        f"|{_ADD})"
+        r"(?:[^a-z\n一-鿿]|id|[帐账号码是为联系咨询公众搜索交流招聘群邮箱]){0,14}[\w.-]{5}|wxid_|\.me/|@",
         _MESSENGER,
     ),
 )

@@ -17,7 +17,8 @@ _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "
 _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cst": 8, "hkt": 8, "jst": 9, "est": -5, "edt": -4, "pst": -8, "pdt": -7}
 
 _CLOCK = re.compile(
-    r"(?:(?<=\d)t)?(?P<half>上午|下午|晚上|凌晨|早上|中午)? ?(?<![\d:])(?P<hour>\d\d?)[:时点](?P<minute>\d\d?)分?"
+    r"(?:(?<=\d)t)?(?P<half>上午|下午|晚上|凌晨|早上|中午)? ?"
+    r"(?:(?<![\d:])|(?<=\d{4}-\d\d-\d\d))(?P<hour>\d\d?)[:时点](?P<minute>\d\d?)分?"
     r"(?::?(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?秒?)? ?(?P<meridiem>[ap]m)?"
     rf" ?(?P<zone>{'|'.join(_ZONE_HOURS)})? ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?![\d:/-]))?"
 )
@@ -34,7 +35,8 @@ _YEARLESS = re.compile(rf"{_WORDS}(\d\d?) ?[-/月] ?(\d\d?)[日号]? ?{_WORDS}|{
 _NAMED_DAYS = {"大前天": 3, "前天": 2, "前日": 2, "昨天": 1, "昨日": 1, "yesterday": 1}
 _NAMED_DAYS |= dict.fromkeys(("今天", "今日", "本日", "刚刚", "刚才", "today", "just now", "just posted"), 0)
 _AGO = re.compile(
-    r"(?<![\d.])(\d{1,4}|半|\ban?) ?个? ?(秒|分|小时|天|日|周|星期|月|年|sec|min|h|d|w|mo|y)[钟a-z]{0,7} ?[以之]?(?:前|ago)"
+    r"(?<![\d.])(\d{1,4}|半|\ban?) ?个? ?(秒|分|小时|天|日|周|星期|月|年|sec|min|h|d|w|mo|y)"
+    r"[钟a-z]{0,7} ?[以之]?(?:前|ago)"
 )
 _HOURS = {"秒": 1 / 3600, "sec": 1 / 3600, "分": 1 / 60, "min": 1 / 60, "小时": 1, "h": 1}
 _HOURS |= {"天": 24, "日": 24, "d": 24, "周": 168, "星期": 168, "w": 168}
@@ -92,7 +94,9 @@ def _moment(cell: str, day_first: bool | None) -> datetime | None:
         return _from_number(float(cell))
     clock = _CLOCK.search(cell)
     calendar_day = _day(_CLOCK.sub(" ", cell, count=1), day_first)
-    return calendar_day and datetime.combine(calendar_day, _time(clock) if clock else time(tzinfo=CHINA))
+    if calendar_day is None:
+        return None
+    return datetime.combine(calendar_day, _time(clock) if clock else time(tzinfo=CHINA))
 
 
 def _from_number(number: float) -> datetime | None:

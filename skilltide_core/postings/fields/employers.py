@@ -13,17 +13,21 @@ from skilltide_core.postings.fields.cells import folded
 from skilltide_core.postings.fields.watermark import without_watermark
 
 _KIND = r"(?:公司|企业|单位|集团|机构|雇主|客户|名称|招聘|发布|用户|平台|外企|国企|央企|民企|大厂)"
-_PRAISE = r"(?:国内|国际|全球|行业|一家|知名|著名|大型|中型|小型|头部|领先|一线|上市|世界|500强|五百强|外资|民营|国有|创业|互联网|的)"
+_PRAISE = r"(?:国内|国际|全球|行业|一家|知名|著名|大型|中型|小型|头部|领先|一线|上市|"
+_PRAISE += "世界|500强|五百强|外资|民营|国有|创业|互联网|的)"
 _PLACEHOLDER = re.compile(
-    rf"某|\*\*|(?<![a-z])xx+(?![a-z])|××|^{_KIND}*(?:保密|匿名|未知|未公开|不公开|隐藏|猎头|代招|个人|其[他它]|暂无)的?{_KIND}*$"
+    rf"某|\*\*|(?<![a-z])xx+(?![a-z])|××"
+    rf"|^{_KIND}*(?:保密|匿名|未知|未公开|不公开|隐藏|猎头|代招|个人|其[他它]|暂无)的?{_KIND}*$"
     rf"|^{_PRAISE}*{_KIND}+$|^(?:知名|著名).{{0,8}}(?<!有限){_KIND}$|^猎头(?:职位|顾问)$"
     r"|^(?:company )?(?:confidential|anonymous|undisclosed|unknown|stealth)(?: (?:company|employer|startup))?$"
 )
 _ENGLISH_FORM = re.compile(
-    r"(?:(?:[ ,.]+|(?<=[^\x00-\x7f]))(?:co|company|ltd|limited|inc|incorporated|corp|corporation|llc|llp|plc|gmbh|pte|pty)){1,4}\.?$"
+    r"(?:(?:[ ,.]+|(?<=[^\x00-\x7f]))"
+    r"(?:co|company|ltd|limited|inc|incorporated|corp|corporation|llc|llp|plc|gmbh|pte|pty)){1,4}\.?$"
 )
 _CHINESE_FORM = re.compile(
-    r"(?:股份)?(?:有限(?:责任)?(?:股份)?)?(?<![分子])公司$|(?:股份)?有限(?:责任)?公司|股份$|有限$|(?:有限|特殊普通|普通)合伙$|株式会社"
+    r"(?:股份)?(?:有限(?:责任)?(?:股份)?)?(?<!分)公司$|(?:股份)?有限(?:责任)?公司"
+    r"|股份$|有限$|(?:有限|特殊普通|普通)合伙$|株式会社"
 )
 _NO_LETTER = re.compile(r"[^\w+]|_")
 _HEADERS = {"alias", "aliases", "别名", "简称", "原名", "原名称"}

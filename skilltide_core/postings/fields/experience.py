@@ -18,7 +18,8 @@ _LESS_BEFORE = re.compile(r"(?:[<≤]=?|少于|小于|不足|不满|未满|不�
 _LESS_AFTER = re.compile(r" ?[(及或]?(?:含\)?)?(?:以[下内]|内|之内|or less)")
 _SOMETHING_ELSE = re.compile(r"制|级|[前后]|合同|\d{1,2}月|\d次|调薪|年假| old")
 _NONE_NEEDED = re.compile(
-    r"经[验历](?:要求)?[ :]*(?:不限|不拘|无要求|无$)|年限[ :]*不限|(?:不限|不拘|无需?|不需要?|不要求|没有?)(?:工作|相关)?(?:经[验历]|年限)"
+    r"经[验历](?:要求)?[ :]*(?:不限|不拘|无要求|无$)|年限[ :]*不限"
+    r"|(?:不限|不拘|无需?|不需要?|不要求|没有?)(?:工作|相关)?(?:经[验历]|年限)"
     r"|应届|在校|在读|毕业生|新鲜人|no (?:work )?experience|entry.level|fresh ?grad|new grad"
 )
 _ONLY_ANY = re.compile(r"不限制?|不拘|无要求|无限制?|不要求|实习生|学生|any|not required|no (?:requirements?|limit)")

@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from itertools import takewhile
 from typing import NamedTuple
 
 from skilltide_core.folding import fold
@@ -28,12 +27,15 @@ _HEADING = re.compile(r"^[^:]{0,4}(?:行业|领域|产业|industry)[^:]{0,4}: ?"
 _CODE = re.compile(r"(?:([a-t])|([a-t]?)(\d\d)\d{0,2}(?:\.0)?)(?:$|[ :.、_-]*(?=[一-鿿]))")
 _WORD = re.compile(r"[a-z0-9]+|[一-丧丩-鿿]")
 _PUNCTUATION = re.compile(r"[/、,;|丨&()和及与╱]| and ")
+_TRADE = re.compile(r"(?<=..)(?:相关业|行业|业)$")
+# The last word of `航空/航天研究与制造` or `鞋类/服饰品零售业` belongs to every alternative.
+_SHARED_HEAD = re.compile(r"[^/]{2}(制造|设备|批发|零售)业?$")
 _BETWEEN_LABELS = re.compile(r"[,;|丨\n>#·]|(?<![a-z&]) | (?![a-z&])|(?<![a-z])-|-(?![a-z])")
 _BETWEEN_ALTERNATIVES = re.compile(r"[/╱、&+]| and ")
 _BRACKETED = re.compile(r"\([^()]*\)?")
 # The cell of a board's company card also gives funding, size and ownership.
 _NO_INDUSTRY = re.compile(
-    r"\d人|(?:未|不需要)融资|^[a-d]轮|天使轮|上市|[民私]营|[国外合]资|国企|^战略投资$|^其[他它](?:行业)?$|^https?:|^www\."
+    r"^\d+$|\d人|(?:未|不需要)融资|^[a-d]轮|天使轮|上市|[民私]营|[国外合]资|国企|^战略投资$|^其[他它](?:行业)?$|^https?:|^www\."
 )
 _LONGEST_KEYWORD = 12
 # The 2011 edition, which stock exchanges still quote, numbers the divisions from here on differently.
@@ -47,7 +49,7 @@ def _words(label: str) -> list[str]:
 def _key(label: str) -> str:
     """One spelling of the punctuation between words, since `互联网/金融` is not `互联网金融`."""
     pieces = ("".join(_words(piece)) for piece in _PUNCTUATION.split(label))
-    return "/".join(filter(None, pieces))
+    return _TRADE.sub("", "/".join(filter(None, pieces)))
 
 
 @cache
@@ -70,7 +72,7 @@ def parse_industry(typed: str) -> Industry | None:
         code = _from_number(numbered)
     else:
         # A name says more than its number, whose edition is unknown.
-        code = numbered and _tables().labels.get(_key(cell[numbered.end() :])) or _from_labels(cell)
+        code = (numbered and _tables().labels.get(_key(cell[numbered.end() :]))) or _from_labels(cell)
     names = _tables().names
     return Industry(names[code[0]], names[code] if len(code) > 1 else None) if code else None
 
@@ -97,7 +99,7 @@ def _from_labels(cell: str) -> str | None:
             names_section = code and _key(labels[0]) == _key(_tables().names[code[0]])
             return finer if names_section and finer[:1] == code else code
     labels = [label for label in _BETWEEN_LABELS.split(_BRACKETED.sub("", cell)) if _key(label)]
-    if labels and _key(labels[0]) in ("其他", "其它", "其他行业"):
+    if labels and _key(labels[0]) in ("其他", "其它"):
         return None
     first = next((label for label in labels if not _NO_INDUSTRY.search(label) or _key(label) in known), "")
     return known[_key(first)] if _key(first) in known else _from_alternatives(first)
@@ -108,11 +110,16 @@ def _from_alternatives(label: str) -> str | None:
     codes = [code for part in _BETWEEN_ALTERNATIVES.split(label) if (code := _from_keywords(part)) is not None]
     if not codes or not codes[0]:
         return None
-    if label.endswith(("制造", "制造业")) and codes[0][0] != "C":
-        # The last word belongs to every alternative: 航空/航天研究与制造.
-        return "C"
-    divisions = {code for code in codes if code[:1] == codes[0][0] and len(code) > 1}
-    return codes[0] if len(divisions) == 1 else codes[0][0]
+    if _SHARED_HEAD.search(label) and codes[-1][:1] != codes[0][0]:
+        return codes[-1][:1]
+    return _agreed(codes) if len(codes[0]) > 1 else codes[0]
+
+
+def _agreed(codes: list[str]) -> str:
+    """The section of the first code, with a division if the codes of that section name just one."""
+    section = codes[0][:1]
+    divisions = {code for code in codes if code[:1] == section and len(code) > 1}
+    return divisions.pop() if len(divisions) == 1 else section
 
 
 def _from_keywords(label: str) -> str | None:
@@ -127,7 +134,4 @@ def _from_keywords(label: str) -> str | None:
         if start is not None:
             found.append(keywords["".join(words[start:end])])
         end = end - 1 if start is None else start
-    if not found:
-        return None
-    same_section = takewhile(lambda code: code[:1] == found[0][:1], found)
-    return next((code for code in same_section if len(code) > 1), found[0])
+    return _agreed(found) if found else None

@@ -28,8 +28,10 @@ _PART_OF_CITY = (Kind.DISTRICT, Kind.STEM)
 # Streets and landmarks are named after other cities: 南京西路 is in 上海.
 _STREET = re.compile(
     r"[东西南北中]?[一二三四五六七八九十]?(?:路|大?街(?!道)|大道|道|巷|公园|广场|大厦|银行|花园|门(?!店))|(?<=市)场"
-    r"| (?:(?:east|west|north|south|middle|dong|xi|nan|bei|zhong) )?(?:road|rd|street|st|avenue|ave|lu|park|district|county|town)\b"
+    r"| (?:(?:east|west|north|south|middle|dong|xi|nan|bei|zhong) )?"
+    r"(?:road|rd|street|st|avenue|ave|lu|park|district|county|town)\b"
 )
+_PADDED_NAME = re.compile("^([一-鿿]) ([一-鿿])$")
 _SUFFIXED = re.compile("市(?!场)|[省区县]")
 _BEFORE_NAME = re.compile(r"(?:^|[\W\d_a-z丨]|中国|地[点址区]|城市|位于|总部|[在驻或和及与])$")
 _AFTER_STEM = re.compile(r"$|[\W丨]|经济|经开|高新|开发|工业|新[区城]|地区|周边|.{2,3}(?:镇|街道)")
@@ -42,7 +44,7 @@ _AMERICAN_STATE = re.compile(
 
 def parse_place(typed: str) -> Place | None:
     """`city` and `province` are those of the first place named, so both are None when that one is abroad."""
-    text = readable(typed)
+    text = _PADDED_NAME.sub(r"\1\2", readable(typed))
     cell = fold(text)
     named = _named(cell)
     places = [place for site in _sites(cell, named) if (place := _place(text, site))]

@@ -8,7 +8,7 @@ from skilltide_core.postings.fields.cells import folded, with_digits
 
 WORKING_DAYS = 21.75
 #: Monthly pay outside these bounds is a slip, or is in a unit that the cell does not name.
-LEAST, MOST = 300, 1_000_000
+LEAST, MOST = 300, 500_000
 
 
 class Salary(NamedTuple):
@@ -28,8 +28,10 @@ _PERIODS = [
 ]
 _PIECE_RATE = re.compile(r"(?:/|每|[元块]一)(?:次|[节课单件场篇份趟条张]|项目|千字|季)|计件")
 _YUAN = re.compile("人民币|rmb|cny")
+# 经常性薪资 is the legal floor, in Taiwan dollars, that Taiwan's boards print in place of pay.
 _FOREIGN = re.compile(
     r"[$€£₩฿₹円]|[美港欧日澳加韩新台][元币]|美金|英镑|卢[布比]|泰铢|比索|法郎|迪拉姆|林吉特|马币|越南盾|新加坡"
+    r"|经常性薪资"
     r"|(?<![a-z])(?:usd|hkd|twd|ntd?|eur|gbp|jpy|sgd|aud|cad|krw|mop|myr|rm|inr|thb|php|aed|chf|dollars?|euros?)(?![a-z])"
 )
 # Boards that fight crawlers draw digits with private characters, or hide them.
@@ -37,7 +39,9 @@ _SCRAMBLED = re.compile(r"[\ue000-\uf8ff\ufffd□?]|\*\*|x{2}")
 _WRITTEN_OUT = re.compile(
     r"(?<![\d.])(?:[一二两三四五六七八九]?[十百千万][一二两三四五六七八九]?){1,6}(?![天日月年小个])"
 )
-_MONTHS = re.compile(r"[·•.,*x×/(]?(1[2-9]|2[0-9]|3[0-6])(?:薪(?![资酬水])|个月薪?|months)|[*x×](1[2-9]|2[0-4])(?!\d)")
+_MONTHS = re.compile(
+    r"[·•.,*x×/(]?(1[2-9]|2[0-9]|3[0-6])(?:-[12][0-9])?(?:薪(?![资酬水])|个月薪?|months)|(?<!ma)[*x×](1[2-9]|2[0-4])(?!\d)"
+)
 _AMOUNT = r"(\d{1,9}(?:\.\d{1,20})?)(百万|十万|[k千万w](?![a-z]{2}))?((?<=[千万])[1-9](?![\d.])千?)?"
 _CURRENCY = r"(?:元|块|¥|rmb|cny|yuan|人民币)*"
 _RANGE = re.compile(
@@ -56,7 +60,7 @@ def parse_salary(typed: str, source: str | None = None) -> Salary | None:
     """The first pay that a cell states. `source` is the board, whose habits settle the currency and a bare `万`."""
     cell = folded(typed)
     board = find_board(source or "")
-    if _FOREIGN.search(cell) or (board and board.currency != "CNY" and not _YUAN.search(cell)):
+    if not _in_yuan(cell, board.currency if board else "CNY"):
         return None
     cell = _WRITTEN_OUT.sub(lambda number: with_digits(number[0]), cell)
     stated = _MONTHS.search(cell.replace(" ", "|"))
@@ -74,6 +78,13 @@ def parse_salary(typed: str, source: str | None = None) -> Salary | None:
     return None
 
 
+def _in_yuan(cell: str, usual_currency: str) -> bool:
+    if _FOREIGN.search(cell):
+        return False
+    # A board used in many countries has no usual currency. Pay there is in yuan when it is written in Chinese.
+    return usual_currency == "CNY" or bool(_YUAN.search(cell) or (not usual_currency and re.search("[元千万薪]", cell)))
+
+
 def _salary(found: re.Match[str], before: str, after: str, months: int | None, yearly_wan: bool) -> Salary | None:
     ends = _amounts(found)
     # A bonus after the pay has a period of its own: 8000元+餐补20元/天.
@@ -81,13 +92,11 @@ def _salary(found: re.Match[str], before: str, after: str, months: int | None, y
     per_month = next((rate for period, rate in _PERIODS if period.search(own_words)), None)
     if not ends:
         return None
-    if per_month is None:
-        in_wan = (found[5] or found[2]) in ("万", "w") and found[2] not in ("千", "k")
-        per_month = _bare_wan(ends, yearly_wan, months) if in_wan else 1.0
+    per_month = per_month or _unstated_period(ends, {found[2], found[5]} - {None}, yearly_wan, months)
     if per_month is None:
         return None
     monthly = [round(end * per_month, 2) for end in ends]
-    if monthly[-1] < LEAST or monthly[0] < LEAST / 3 or monthly[-1] > MOST:
+    if monthly[0] < LEAST or monthly[-1] > MOST:
         return None
     if len(monthly) == 2:
         return Salary(monthly[0], monthly[1], months)
@@ -122,9 +131,12 @@ def _amount(number: str, unit: str | None, rest: str | None) -> float:
     return (float(number) + int((rest or "0")[0]) / 10) * _UNITS.get(unit or "", 1)
 
 
-def _bare_wan(ends: list[float], yearly_wan: bool, months: int | None) -> float | None:
-    """Whether `万` without a period is a month's pay (1) or a year's (1/12)."""
-    if ends[-1] <= 60_000:
+def _unstated_period(ends: list[float], units: set[str], yearly_wan: bool, months: int | None) -> float | None:
+    """Whether pay without a period is a month's (1) or a year's (1/12), where its size tells."""
+    if not units:
+        # Less may be a day's pay, and more a year's.
+        return 1.0 if ends[-1] >= 1000 and ends[0] < 100_000 else None
+    if units & {"k", "千"} or ends[-1] <= 60_000:
         return 1.0
     if months and ends[0] < 100_000:
         # Boards print `·14薪` only after monthly pay.

@@ -2,58 +2,64 @@
 
 import re
 
-_GAP = r"[ \n\-—－_.·•*~/|]{0,3}"
+from skilltide_core.folding import fold
+
+_GAP = r"[ \n\-—_.·•*~/|]{0,3}"
 
 
 def _spaced(*phrases: str) -> str:
     return "(?:" + "|".join(_GAP.join(phrase) for phrase in phrases) + ")"
 
 
-_MARK = f"[马馬]{_GAP}克{_GAP}"
+_BRAND = _spaced("马克数据", "马克团队")
 _DOMAIN = _spaced("macrodatas")
 
-#: Found in any text that holds the watermark. Valid in both `re` and RE2.
-HINT = f"{_MARK}[数數团團]|(?i:{_DOMAIN})"
+#: Found in the folded form of any text that holds the watermark. Valid in both `re` and RE2.
+HINT = f"{_BRAND}|{_DOMAIN}"
 
-_NAME = (
-    f"{_MARK}{_spaced('数据', '數據', '团队', '團隊')}"
-    f"(?:{_GAP}{_spaced('官网', '网站', '网', '網')})?"
+_HINT = re.compile(HINT)
+# 德马克 is a maker of cranes.
+_NAME = re.compile(
+    f"(?!(?<=德)马克团队){_BRAND}(?:{_GAP}{_spaced('官网', '网站', '网')})?"
     f"|(?:https?://)?(?:{_spaced('www')}{_GAP})?{_DOMAIN}(?:{_GAP}{_spaced('cn', 'com')}/?)?"
 )
-_LEAD_IN = _spaced(
-    *("更多数据", "更多内容", "该数据由", "本数据由", "数据由", "来源于", "来源", "来自", "详见"),
-    *("请关注", "关注", "微信公众号", "微信搜索", "公众号", "百度", "搜索"),
-)
-_OPEN, _CLOSE = r"(（\[【「『《<“‘", r")）\]】」』》>”’"
-_NAMES = re.compile(_NAME, re.I)
-# 数据 belongs to the lead-in in `。数据来源：`, and to the posting in `分析数据来源：`.
-_BEFORE = re.compile(rf"(?:[—–]+ ?)?(?:(?<!\w)数据)?{_LEAD_IN}[ :：,，]{{0,3}}\Z")
-_SLOT = re.compile(rf"[{_OPEN}\"'] ?\0 ?[{_CLOSE}\"']")
-_CREDIT = re.compile(r" ?(?:整理|提供)(?!\w)")
-_REACH = 40
-_LONGEST_CHAIN = 10
+_PAUSE = "[ :,]{0,3}"
+_COMPILED_BY = _spaced("该数据由", "本数据由", "数据由")
+# 数据 belongs to the watermark in `。数据来源：`, and to the posting in `分析数据来源：`.
+_SOURCE = rf"(?:(?<!\w)数据)?{_spaced('更多数据', '更多内容', '来源于', '来源', '来自', '详见')}{_PAUSE}"
+_FOLLOW = _spaced("请关注", "关注") + _PAUSE
+_CHANNEL = _spaced("微信公众号", "公众号", "微信搜索", "百度搜索", "百度", "搜索") + _PAUSE
+_LEAD_IN = re.compile(rf"(?:—+ ?)?(?:{_COMPILED_BY} ?|(?:{_SOURCE}){{0,2}}(?:{_FOLLOW})?(?:{_CHANNEL})?)\Z")
+_CREDIT = re.compile(" ?(?:整理|提供)")
+_BRACKETS = re.compile(r"""[(\[【「『《<“‘"'] ?\0 ?[)\]】」』》>”’"']""")
+_LONGEST_LEAD_IN = 50
 
 
 def without_watermark(text: str) -> str:
-    """Removes the vendor's name or address with the words and brackets that introduce it."""
-    first, *rest = _NAMES.split(text)
-    kept = [first]
-    for after in rest:
-        kept[-1], after = _close_up(kept[-1], after)
-        kept.append(after)
-    return "".join(kept)
+    """Removes the vendor's name or address, with the words and brackets that introduce it."""
+    folded = fold(text)
+    if not _HINT.search(folded):
+        return text
+    kept, position = [], 0
+    for name in _NAME.finditer(folded):
+        start, end = _whole_phrase(folded, *name.span())
+        kept.append(text[position:start])
+        position = end
+    return "".join([*kept, text[position:]])
 
 
-def _close_up(before: str, after: str) -> tuple[str, str]:
-    """Widens the cut between two stretches of text over lead-ins and the brackets left empty."""
-    for _ in range(_LONGEST_CHAIN):
-        if credit := _CREDIT.match(after):
-            after = after[credit.end() :]
-        elif lead_in := _BEFORE.search(before, max(len(before) - _REACH, 0)):
-            before = before[: -len(lead_in[0])]
-        elif slot := _SLOT.search(f"{before[-2:]}\0{after[:2]}"):
-            opening, closing = slot[0].split("\0")
-            before, after = before[: -len(opening)], after[len(closing) :]
-        else:
-            break
-    return before, after
+def _whole_phrase(folded: str, name_start: int, name_end: int) -> tuple[int, int]:
+    start, end = _with_brackets(folded, name_start, name_end)
+    lead_in = _LEAD_IN.search(folded, max(start - _LONGEST_LEAD_IN, 0), start)
+    # In `运营微信公众号(马克数据网)` the words before the round brackets are the posting's own.
+    if lead_in and not (folded[start] == "(" and re.fullmatch(_CHANNEL, lead_in[0])):
+        start = lead_in.start()
+        if "由" in lead_in[0] and (credit := _CREDIT.match(folded, end)):
+            end = credit.end()
+    return _with_brackets(folded, start, end)
+
+
+def _with_brackets(folded: str, start: int, end: int) -> tuple[int, int]:
+    pair = _BRACKETS.search(f"{folded[max(start - 2, 0) : start]}\0{folded[end : end + 2]}")
+    opening, _, closing = (pair[0] if pair else "").partition("\0")
+    return start - len(opening), end + len(closing)
