@@ -34,7 +34,7 @@ class Variants:
         readings: list[tuple[str, tuple[set[str], ...]]] = [(term, ())]
         for rest, demands in readings:
             skill = self._respell(rest)
-            if skill and all(skill.type in kinds or skill.category in kinds for kinds in demands):
+            if skill and all(kinds & _kinds_of(skill, rest) for kinds in demands):
                 return skill
             if len(demands) < MOST_AFFIXES:
                 readings += [(shorter, (*demands, kinds)) for shorter, kinds in self._strip(rest) if shorter]
@@ -89,6 +89,11 @@ class Variants:
         if len(near) == 1 and (skill := near.pop()).type == "tool" and skill.name.isascii():
             return skill
         return None
+
+
+def _kinds_of(skill: Skill, spelling: str) -> set[str | None]:
+    """A tool in Latin letters is a product. One in Chinese is often a class, and `服务器软件` is not `服务器`."""
+    return {skill.type, skill.category, "latin_tool" if skill.type == "tool" and spelling.isascii() else None}
 
 
 def _between_words(term: str, cut: int) -> bool:
