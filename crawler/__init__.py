@@ -1,0 +1,1 @@
+"""The Scrapy project: site definitions in, postings out, each stored once."""
