@@ -47,3 +47,19 @@ def _span(given: object, length: int) -> Span:
         case [int(start), int(end), str(kind)] if 0 <= start < end <= length and kind:
             return start, end, kind
     raise ValueError(f"{given} is not a [start, end, type] within the text's {length} characters")
+
+
+def read_terms(path: Path) -> set[str]:
+    """The lines of a UTF-8 text file, or the values of a Parquet file's `tags` column."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        if path.suffix == ".parquet":
+            terms = pq.read_table(path, columns=["tags"])["tags"].combine_chunks().flatten().drop_null().to_pylist()
+        else:
+            terms = path.read_text(encoding="utf-8-sig").splitlines()
+        return {term.strip() for term in terms}
+    except (ValueError, AttributeError, pa.ArrowException) as error:
+        remedy = "Give UTF-8 text with one term a line, or Parquet with lists of terms in a column called tags."
+        raise SkilltideError(f"{path} is not a list of terms.", remedy) from error

@@ -49,3 +49,8 @@ def without_markup(raw: str) -> Readable | None:
 @lru_cache(4096)
 def _reads_as(piece: str) -> str:
     return plain_text(f".{piece}.")[1:-1]
+
+
+def readable_text(raw: str) -> str:
+    readable = without_markup(raw)
+    return raw if readable is None else readable.text

@@ -1,5 +1,6 @@
 """Texts in, spans out, for any architecture, label set and device."""
 
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,7 @@ import numpy as np
 import xxhash
 
 from ner import crf
-from ner.arrays import by_budget, lengths_of, offsets_of, ranges
+from ner.arrays import by_budget, from_code_points, lengths_of, offsets_of, ranges
 from ner.devices import choose_device
 from ner.engines import Engine, load_engine
 from ner.features import Batch, build_batch
@@ -28,6 +29,8 @@ VERSION = 1
 REMEMBERED_SENTENCES = 300_000
 _LEAST_GROUP = 250_000
 _FOUND = np.dtype([("start", np.uint8), ("end", np.uint8), ("type", np.uint16), ("confidence", np.float32)])
+# The C of C-level and the R of R&D name nothing alone.
+_JOINED_LETTERS = re.compile(r"[&-](?<=[a-z].)(?:(?<=-)[a-z]|(?<![a-z]{2}.)[a-z](?![a-z+#]))")
 _CARRIER = "有{}"
 
 
@@ -131,6 +134,8 @@ def tag_marginals(batch: Batch, scores: np.ndarray) -> np.ndarray:
     tags = scores[: crf.TAGS].copy()
     tags[1:, offsets_of(batch.lengths)[:-1]] = -np.inf
     tags[np.ix_([crf.BEGIN, crf.END, crf.SINGLE], np.flatnonzero(batch.points == ord(" ")))] = -np.inf
+    for joined in _JOINED_LETTERS.finditer(from_code_points(batch.points)):
+        tags[crf.SINGLE, [joined.start() - 1, joined.start() + 1]] = -np.inf
     return crf.forward_backward(tags, batch.lengths).marginals
 
 

@@ -1,13 +1,13 @@
 """Sentences with their features and the tags wanted of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ner import crf
-from ner.arrays import lengths_of, offsets_of, ranges
+from ner.arrays import by_budget, lengths_of, offsets_of, ranges
 from ner.features import Batch
 from ner.labels import Labelled, Span
 from ner.sentences import split_sentences
@@ -30,16 +30,13 @@ class Examples:
     def __len__(self) -> int:
         return len(self.starts)
 
+    def steps(self, order: np.ndarray, characters: int) -> list[np.ndarray]:
+        return [order[part] for part in by_budget(self.batch.lengths[order], characters)]
+
     def take(self, sentences: np.ndarray) -> "Examples":
         lengths = self.batch.lengths[sentences]
         rows = ranges(self.starts[sentences], lengths)
         return Examples(Batch(lengths, self.batch.points[rows], self.batch.columns[:, rows]), self.targets[rows])
-
-
-def concatenate(parts: Sequence[Examples]) -> Examples:
-    fields = zip(*(part.batch for part in parts), strict=True)
-    batch = Batch(*(np.concatenate(field, axis=-1) for field in fields))
-    return Examples(batch, np.concatenate([part.targets for part in parts]))
 
 
 def labelled_sentences(labelled: Sequence[Labelled]) -> list[LabelledSentence]:
@@ -53,8 +50,7 @@ def labelled_sentences(labelled: Sequence[Labelled]) -> list[LabelledSentence]:
     return list(distinct.values())
 
 
-def targets_of(sentences: Iterable[LabelledSentence], types: Sequence[str]) -> np.ndarray:
-    sentences = list(sentences)
+def targets_of(sentences: Sequence[LabelledSentence], types: Sequence[str]) -> np.ndarray:
     offsets = offsets_of(lengths_of([sentence.string for sentence in sentences]))
     tags = np.full(offsets[-1], crf.OUTSIDE)
     targets = np.zeros((offsets[-1], crf.TAGS + len(types)), np.float16)

@@ -1,26 +1,49 @@
 """The one training loop, and the taggers' loss."""
 
 import logging
+import math
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
 import torch
 from torch import nn
 
 from ner import crf
+from ner.features import FIRST_TERM_COLUMN
+from ner.networks.running import tensors
 from ner.training.examples import Examples
 
 Step = TypeVar("Step")
 WARM_UP = 0.04
-_REPORT_SECONDS = 180
+WITHOUT_LEXICON = 0.2  # The share of sentences shown with no known terms, so that context is learnt too.
+_REPORT_SECONDS = 60
 log = logging.getLogger("skilltide")
 
 
+@dataclass(frozen=True)
+class Job:
+    """What every stage of one training shares."""
+
+    types: list[str]
+    device: str
+    random: np.random.Generator
+    threshold: float = 0.42  # The least probability of a span. F1 peaks near half of its own best value.
+
+    def shuffled(self, sentences: np.ndarray, epochs: float) -> np.ndarray:
+        passes = [self.random.permutation(sentences) for _ in range(math.ceil(epochs))]
+        return np.concatenate(passes)[: math.ceil(epochs * len(sentences))]
+
+
+def has_bfloat16(device: str) -> bool:
+    """It is four times as fast as float32 on a CPU that has it, and far slower on one that has not."""
+    return torch.cuda.is_bf16_supported() if device == "cuda" else torch.cpu._is_avx512_bf16_supported()
+
+
 def mixed_precision(device: str) -> torch.autocast:
-    """bfloat16 where the hardware has it: four times as fast on a CPU that does, far slower on one that does not."""
-    native = torch.cuda.is_bf16_supported() if device == "cuda" else torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(device, torch.bfloat16, enabled=native)
+    return torch.autocast(device, torch.bfloat16, enabled=has_bfloat16(device))
 
 
 def fit(
@@ -28,7 +51,6 @@ def fit(
     optimisers: Sequence[torch.optim.Optimizer],
     steps: Sequence[Step],
     loss_of: Callable[[Step], torch.Tensor],
-    checkpoint: Callable[[], Any] = lambda: None,
 ) -> None:
     """Takes one update for each step. Learning rates rise briefly and then fall in a line to zero."""
     groups = [(group, group["lr"]) for optimiser in optimisers for group in optimiser.param_groups]
@@ -46,11 +68,24 @@ def fit(
             optimiser.step()
             optimiser.zero_grad()
         losses.append(loss.item())
-        if done in (20, len(steps)) or time.monotonic() - reported > _REPORT_SECONDS:
-            log.info("step %d of %d, loss %.4f", done, len(steps), sum(losses) / len(losses))
+        if done == len(steps) or time.monotonic() - reported > _REPORT_SECONDS:
+            log.info("  step %d of %d, loss %.4f", done, len(steps), sum(losses) / len(losses))
             losses, reported = [], time.monotonic()
-            checkpoint()
     network.eval()
+
+
+def fit_tagger(
+    job: Job, network: Any, optimisers: Sequence[torch.optim.Optimizer], examples: Examples, steps: list[np.ndarray]
+) -> None:
+    """For any network whose `inputs(batch)` gives the arguments from which it scores each character."""
+
+    def loss_of(sentences: np.ndarray) -> torch.Tensor:
+        some = examples.take(sentences)
+        unaided = job.random.random(len(some)) < WITHOUT_LEXICON
+        some.batch.columns[FIRST_TERM_COLUMN:, np.repeat(unaided, some.batch.lengths)] = 0
+        return tagging_loss(network(**tensors(network.inputs(some.batch), job.device)), some)
+
+    fit(network, optimisers, steps, loss_of)
 
 
 def tagging_loss(scores: torch.Tensor, examples: Examples) -> torch.Tensor:

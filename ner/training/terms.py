@@ -1,62 +1,72 @@
-"""Builds the lexicon, and the labelled examples whose features use it."""
+"""Builds the lexicon, and the features of the sentences that it was counted from."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ner.arrays import code_points, from_code_points, lengths_of
-from ner.features import build_batch, lower
+from ner.arrays import code_points, from_code_points, lengths_of, offsets_of, ranges
+from ner.features import Batch, build_batch, lower
 from ner.lexicon import ABSENT, LABELLED, LONGEST_TERM, Lexicon, prefix_hashes
 from ner.sentences import plain_points
-from ner.training.examples import Examples, LabelledSentence, concatenate, targets_of
+from ner.training.examples import Examples, LabelledSentence
 
 FOLDS = 40
 _LIST_ITEM = re.compile(r"(?:[、/(:]|熟悉|掌握|精通|包括)([^、/,():等和及与或]{2,20}?)(?=以及|[、/,)等和及与或]|$)")
 
 
-def folded(text: str) -> str:
+class Phrases(NamedTuple):
+    """Evidence that a phrase is an established term, from outside the labels."""
+
+    items: Counter[str]  # How often it stands alone in a list in the unlabelled texts.
+    listed: set[str]  # The user's own list.
+
+
+def gather_phrases(sentences: Iterable[str], listed: Iterable[str]) -> Phrases:
+    items = Counter(item.strip() for sentence in sentences for item in _LIST_ITEM.findall(sentence.lower()))
+    often = Counter({item: count for item, count in items.items() if count >= 3 and len(item) > 1})
+    return Phrases(often, set(map(_folded, listed)))
+
+
+def _folded(text: str) -> str:
     return from_code_points(lower(plain_points(text)))
 
 
-def list_items(sentences: Iterable[str]) -> Counter[str]:
-    """How often each phrase stands alone in a list, which is a sign of an established term."""
-    items = Counter(item.strip() for sentence in sentences for item in _LIST_ITEM.findall(sentence.lower()))
-    return Counter({item: count for item, count in items.items() if count >= 3 and len(item) > 1})
-
-
 def lexicon_and_examples(
-    sentences: Sequence[LabelledSentence], types: Sequence[str], items: Counter[str], listed: Iterable[str]
+    sentences: Sequence[LabelledSentence], targets: np.ndarray, phrases: Phrases, parts_of_speech: bool = False
 ) -> tuple[Lexicon, Examples]:
-    """Each example's features come from the labels of the other folds, as those of a new text would."""
-    listed = set(map(folded, listed))
-    labels = [(folded(s.string[a:b]), s.text % FOLDS) for s in sentences for a, b, _ in s.spans]
-    terms = sorted(term for term in {*items, *listed, *dict(labels)} if 0 < len(term) <= LONGEST_TERM)
+    """Each sentence's features come from the labels of the other folds, as those of a new text would."""
+    labels = [(_folded(s.string[a:b]), s.text % FOLDS) for s in sentences for a, b, _ in s.spans]
+    terms = sorted(term for term in {*phrases.items, *phrases.listed, *dict(labels)} if 0 < len(term) <= LONGEST_TERM)
     hashes, prefixes = prefix_hashes(code_points("".join(terms)), lengths_of(terms))
-    order = np.argsort(hashes)
-    terms = [terms[index] for index in order]
-    lexicon = Lexicon(hashes[order], prefixes, np.zeros(len(terms), np.uint8))
+    terms = [terms[index] for index in np.argsort(hashes)]
+    lexicon = Lexicon(np.sort(hashes), prefixes, np.zeros(len(terms), np.uint8))
 
-    folds = [[sentence for sentence in sentences if sentence.text % FOLDS == fold] for fold in range(FOLDS)]
+    fold_of = np.array([sentence.text % FOLDS for sentence in sentences])
+    folds = {fold: [sentences[i].string for i in np.flatnonzero(fold_of == fold)] for fold in np.unique(fold_of)}
     labelled, seen = np.zeros((2, FOLDS, len(terms)), np.int32)
     places = {term: place for place, term in enumerate(terms)}
     for term, fold in labels:
         if term in places:
             labelled[fold, places[term]] += 1
-    for fold, members in enumerate(folds):
-        for _, _, found in lexicon.matches(lower(code_points("".join(member.string for member in members)))):
+    for fold, strings in folds.items():
+        for _, _, found in lexicon.matches(lower(code_points("".join(strings)))):
             np.add.at(seen[fold], found, 1)
 
-    standing = np.digitize([items[term] for term in terms], [1, 8, 40]) * 2 + [term in listed for term in terms]
-    all_labelled, all_seen, parts = labelled.sum(0), seen.sum(0), []
-    for fold, members in enumerate(folds):
-        if members:
-            lexicon.status = _status(all_labelled - labelled[fold], all_seen - seen[fold], standing)
-            batch = build_batch([member.string for member in members], lexicon)
-            parts.append(Examples(batch, targets_of(members, types)))
+    standing = 2 * np.digitize([phrases.items[term] for term in terms], [1, 8, 40])
+    standing += np.array([term in phrases.listed for term in terms], bool)
+    all_labelled, all_seen, batches = labelled.sum(0), seen.sum(0), []
+    for fold, strings in folds.items():
+        lexicon.status = _status(all_labelled - labelled[fold], all_seen - seen[fold], standing)
+        batches.append(build_batch(strings, lexicon, parts_of_speech))
     lexicon.status = _status(all_labelled, all_seen, standing)
-    return lexicon, concatenate(parts)
+
+    lengths, order = lengths_of([sentence.string for sentence in sentences]), np.argsort(fold_of, kind="stable")
+    batch = Batch(*(np.concatenate(field, axis=-1) for field in zip(*batches, strict=True)))
+    by_fold = Examples(batch, targets[ranges(offsets_of(lengths)[order], lengths[order])])
+    return lexicon, by_fold.take(np.argsort(order))
 
 
 def _status(labelled: np.ndarray, seen: np.ndarray, standing: np.ndarray) -> np.ndarray:
