@@ -10,8 +10,10 @@ from skilltide_core.postings.fields.markup import plain_text
 #: A cell longer than this, without its markup and padding, is prose and not a value.
 LONGEST_CELL = 1000
 
+# Forms pad two characters to the width of three: `本 科`.
+_PADDED_WORD = re.compile("^([一-鿿]) ([一-鿿])$")
 _DASHES = re.compile("[‐-―−~〜∼]")
-_SEPARATOR = re.compile(r"[|丨,;、/·•\n]")
+_SEPARATOR = re.compile(r"[|丨,;、/·•\n]|(?<=[一-鿿]) | (?=[一-鿿])(?![人名位个年])")
 _DIGITS = {numeral: value for value, numeral in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
 _POWERS = {"十": 10, "百": 100, "千": 1000}
 _NUMERAL = re.compile("[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千]*")
@@ -19,7 +21,7 @@ _NUMERAL = re.compile("[零〇一二两三四五六七八九十][零〇一二两
 
 def readable(typed: str) -> str:
     """The cell without markup, in ordinary-width characters. Empty if it is too long to be a value."""
-    text = plain_text(typed)
+    text = _PADDED_WORD.sub(r"\1\2", plain_text(typed))
     return unicodedata.normalize("NFKC", text) if len(text) <= LONGEST_CELL else ""
 
 

@@ -118,8 +118,8 @@ _RULES = (
     ),
 )
 
-#: Found in the folded form of any text that `mask_contacts` changes. Valid in both `re` and RE2.
-HINT = _either(*dict.fromkeys(hint for hint, _ in _RULES))
+#: One is found in the folded form of any text that `mask_contacts` changes. Valid in both `re` and RE2.
+HINTS = tuple(hint for hint, _ in _RULES)
 
 
 @cache

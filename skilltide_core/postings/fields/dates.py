@@ -28,6 +28,8 @@ _MONTH_NAME = re.compile(
 )
 _THREE_NUMBERS = re.compile(r"(?<![\d.])(\d{1,4})( ?[-/.年_] ?| )(\d\d?)(?: ?[-/.月_] ?| )(\d{4}|\d\d?)(?!\d)")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:[t _]?(\d\d)(\d\d)(\d\d)?(z)?)?")
+# Excel may save a Unix time as it shows it. `1.71E+12` is four months wide.
+_ROUNDED_AWAY = re.compile(r"\d(?:\.\d{0,4})?e\+?\d+")
 _WRAPPED = re.compile(r"""\{ ?["']\$date["'].*?(\d[\w:.+-]*)["' }]+|/date\((\d+)(?:[+-]\d{4})?\)/""")
 _WORDS = r"(?:[^\d]{0,8}(?:发布|更新|刷新|日期|时间|posted|updated)[^\d]{0,4})?"
 _YEARLESS = re.compile(rf"{_WORDS}(\d\d?) ?[-/月] ?(\d\d?)[日号]? ?{_WORDS}|{_WORDS}(\d\d)\.(\d\d){_WORDS}")
@@ -62,7 +64,7 @@ def parse_date(typed: str, crawled_on: date | None, day_first: bool | None = Non
     if crawled_on is None:
         return None
     try:
-        return _counted_back(_cell(typed), crawled_on, day_first)
+        return _counted_back(_own_part(_cell(typed)), crawled_on, day_first)
     except (ValueError, OverflowError):
         return None
 
@@ -84,7 +86,15 @@ def _cell(typed: str) -> str:
     return wrapped[1] or wrapped[2] if wrapped else cell.strip("'\"")
 
 
+def _own_part(cell: str) -> str:
+    """`01-03发布` of `上海 | 3-4年经验 | 01-03发布`."""
+    dated = [part.strip() for part in re.split("[|丨,\n]", cell) if re.search("发布|更新", part)]
+    return dated[0] if dated and re.search(r"\d|[今昨前]", dated[0]) else cell
+
+
 def _moment(cell: str, day_first: bool | None) -> datetime | None:
+    if _ROUNDED_AWAY.fullmatch(cell):
+        return None
     number = whole_number(cell)
     compact = _COMPACT.fullmatch(str(number or cell))
     if compact and int(compact[1]) in YEARS:

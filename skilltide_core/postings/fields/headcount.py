@@ -20,7 +20,7 @@ def parse_headcount(typed: str) -> int | None:
     cell = with_digits(folded(typed))
     found = _LABELLED.search(cell)
     if not found:
-        counted = [part for part in parts(cell) if part == cell or part.endswith(("人", "名"))]
+        counted = [cell, *(part for part in parts(cell) if part.endswith(("人", "名")))]
         found = next(filter(None, map(_ALONE.fullmatch, counted)), None)
         if not found or ((found[2] or found[3] == "以上") and int(found[2] or found[1]) > _LARGEST_RANGE):
             return None

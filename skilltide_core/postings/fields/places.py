@@ -31,7 +31,6 @@ _STREET = re.compile(
     r"| (?:(?:east|west|north|south|middle|dong|xi|nan|bei|zhong) )?"
     r"(?:road|rd|street|st|avenue|ave|lu|park|district|county|town)\b"
 )
-_PADDED_NAME = re.compile("^([一-鿿]) ([一-鿿])$")
 _SUFFIXED = re.compile("市(?!场)|[省区县]")
 _BEFORE_NAME = re.compile(r"(?:^|[\W\d_a-z丨]|中国|地[点址区]|城市|位于|总部|[在驻或和及与])$")
 _AFTER_STEM = re.compile(r"$|[\W丨]|经济|经开|高新|开发|工业|新[区城]|地区|周边|.{2,3}(?:镇|街道)")
@@ -44,7 +43,7 @@ _AMERICAN_STATE = re.compile(
 
 def parse_place(typed: str) -> Place | None:
     """`city` and `province` are those of the first place named, so both are None when that one is abroad."""
-    text = _PADDED_NAME.sub(r"\1\2", readable(typed))
+    text = readable(typed)
     cell = fold(text)
     named = _named(cell)
     places = [place for site in _sites(cell, named) if (place := _place(text, site))]

@@ -18,7 +18,7 @@ class Salary(NamedTuple):
 
 
 _UNITS = {"k": 1000, "千": 1000, "万": 10_000, "w": 10_000, "百万": 1_000_000, "十万": 100_000}
-_PER = r"(?:/|每|per|(?<![a-z])an?|(?<=[\d元块千万k])一)"
+_PER = r"(?:/|每|per|cny|rmb|(?<![a-z])an?|(?<=[\d元块千万k])一)"
 _PERIODS = [
     (re.compile(rf"{_PER}(?:小?时|h(?:ou)?r?(?![a-z]))|时薪|hourly"), 8 * WORKING_DAYS),
     (re.compile(rf"{_PER}(?:[天日](?!/)|d(?:ay)?(?![a-z]))|日薪|daily"), WORKING_DAYS),
@@ -36,6 +36,7 @@ _FOREIGN = re.compile(
 )
 # Boards that fight crawlers draw digits with private characters, or hide them.
 _SCRAMBLED = re.compile(r"[\ue000-\uf8ff\ufffd□?]|\*\*|x{2}")
+_MISSING_END = re.compile(r"^(?:nan|none|null)(?=-)|(?<=-)(?:nan|none|null|不限)")
 _WRITTEN_OUT = re.compile(
     r"(?<![\d.])(?:[一二两三四五六七八九]?[十百千万][一二两三四五六七八九]?){1,6}(?![天日月年小个])"
 )
@@ -50,7 +51,7 @@ _RANGE = re.compile(
 # What makes a number something other than pay.
 _OTHER_MEASURE = re.compile(r"[年月日天人名岁%薪险金休:时点号]|个月|小时|周|years?|[-/.]\d")
 _AT_MOST = re.compile(r"^[^\d+]{0,6}?(?:以下|以内|之内|封顶|or ?less)")
-_AT_LEAST = re.compile(r"^[^\d+]{0,6}?(?:以上|起|上不封顶|or ?more|and ?above)|^[^\d+]{0,3}\+(?:$|[/元(·])|^-$")
+_AT_LEAST = re.compile(r"^[^\d+]{0,6}?(?:以上|起|上不封顶|or ?more|and ?above)|^[^\d+]{0,3}\+|^-$")
 _UP_TO = re.compile(r"(?:[<≤]=?|最高|低于|小于|不超过|不高于|upto|under|^-)[¥:]?$")
 _FROM = re.compile(r"(?:[>≥]=?|最低|不低于|不少于|(?<!不)高于|大于|至少|保底|from)[¥:]?$")
 _BREAK = re.compile(r"[|丨;\n]|,(?!\d{3}(?!\d))|(?<=[k万千元月]) /(?=[^ 月年天日小时a-z])")
@@ -62,6 +63,7 @@ def parse_salary(typed: str, source: str | None = None) -> Salary | None:
     board = find_board(source or "")
     if not _in_yuan(cell, board.currency if board else "CNY"):
         return None
+    cell = _MISSING_END.sub("0", cell)
     cell = _WRITTEN_OUT.sub(lambda number: with_digits(number[0]), cell)
     stated = _MONTHS.search(cell.replace(" ", "|"))
     months = int(stated[1] or stated[2]) if stated else None

@@ -30,7 +30,7 @@ def clean_texts(texts: pa.Array) -> pa.Array:
     """`clean_text` of each string, but quicker: one RE2 scan finds the few that need more than their spaces tidied."""
     tidied = [markup.tidy_spaces(text or "") for text in texts.to_pylist()]
     folded = pa.array(_fold_all(tidied), pa.large_string())
-    suspect = pc.match_substring_regex(folded, f"{markup.HINT}|{watermark.HINT}|{contacts.HINT}").to_pylist()
+    suspect = pc.match_substring_regex(folded, "|".join((markup.HINT, watermark.HINT, *contacts.HINTS))).to_pylist()
     cleaned = [
         clean_text(text) if needs_more else None if is_blank(text) else text
         for text, needs_more in zip(tidied, suspect, strict=True)
