@@ -7,6 +7,7 @@ from functools import cache, cached_property, lru_cache
 
 from skilltide_core.errors import SkilltideError
 from skilltide_core.folding import fold
+from skilltide_core.postings.fields.contacts import mask_contacts
 from skilltide_core.postings.tables import read_table, wildcards
 
 FIELDS = (
@@ -27,6 +28,8 @@ _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=[^\x00-\x7
 _HAN = re.compile(r"[\u3400-\u9fff]{2,}")
 _WRAPPER = re.compile(r"(?:_?source|data|result|item|fields|(?:job|position|posting|zp)?_?(?:info|details?|data)?)\.")
 _UNIT = re.compile(r"[_ /](?:k|w|yuan|rmb|cny|千元?|万元?|元)(?:/[年月日天])?$|(?<=[\u4e00-\u9fff])k$")
+_OF_THE_COMPANY = re.compile("公司|企业|单位|company|employer")
+_IN_COMPANY = re.compile(r"(?:comp|brand|employer)\w*\.((?:comp|brand|industry)\w*)(?:\.name)?")
 _LEAF = re.compile(r"\.(?:name|display|text|label|value|title|items\.name)$")
 
 
@@ -47,7 +50,25 @@ class Layout:
     @cached_property
     def texts(self) -> tuple[int, ...]:
         """The columns of the description, the duties and the requirements."""
-        return tuple(index for field in TEXT_FIELDS for index in self.fields.get(field, ()))
+        return self._columns(*TEXT_FIELDS)
+
+    @cached_property
+    def further_texts(self) -> tuple[int, ...]:
+        """The columns that follow the description, in order."""
+        return self._columns("duties", "skills", "requirements") if self.texts else ()
+
+    @cached_property
+    def summaries(self) -> tuple[int, ...]:
+        """The columns whose cells may list several facts."""
+        return self._columns("summary", "experience", "education", "city")
+
+    @cached_property
+    def traditional(self) -> bool:
+        """Whether the header is in traditional script."""
+        return any(fold(word) != word for name in self.names for word in _HAN.findall(name))
+
+    def _columns(self, *fields: str) -> tuple[int, ...]:
+        return tuple(index for field in fields for index in self.fields.get(field, ()))
 
 
 def header_key(name: str) -> str:
@@ -58,7 +79,7 @@ def header_key(name: str) -> str:
 @lru_cache(maxsize=1024)
 def layout_of(header: tuple[str, ...], overrides: Overrides = ()) -> Layout:
     names = tuple(" ".join(name.replace("\ufeff", "").split()) for name in header)
-    chosen = {field: _named(names, column) for field, column in overrides}
+    chosen = {field: _named(names, column) for field, column in overrides if not column or _named(names, column)}
     taken = {index for indexes in chosen.values() for index in indexes}
     found: dict[str, list[int]] = {}
     # Neither the order of the columns nor their letter case decides which of two is preferred.
@@ -69,13 +90,13 @@ def layout_of(header: tuple[str, ...], overrides: Overrides = ()) -> Layout:
     contacts = frozenset(found.get("contact", ()))
     dropped = contacts.union(found.get("ignore", ()))
     found |= chosen
+    if found.get("description") and "skills" not in chosen:
+        found.pop("skills", None)
     doubtful = bool(maybe) and "description" not in found and "duties" not in found
     if doubtful:
         found["description"] = maybe
-    elif "summary" not in chosen:
+    if "summary" not in chosen:
         found["summary"] = found.get("summary", []) + maybe
-    if found.get("description") and "skills" not in chosen:
-        found.pop("skills", None)
     fields = {field: tuple(found[field]) for field in FIELDS if found.get(field)}
     kept = _distinct((index, name) for index, name in enumerate(names) if index not in dropped)
     return Layout(names, fields, contacts, kept, doubtful and "requirements" not in fields)
@@ -93,9 +114,8 @@ def is_spelling(cell: str) -> bool:
 
 def header_score(cells: Sequence[str], overrides: Overrides) -> tuple[int, int]:
     """Higher for a row that looks more like the header: the fields that it names, then its filled cells."""
-    keys = {header_key(cell) for cell in cells if len(cell) <= _LONGEST_HEADER}
-    named = {field_of(cell) for cell in cells if _meaning(cell)[1] < len(_spellings()[0])} - {"ignore"}
-    named |= {field for field, column in overrides if column and header_key(column) in keys}
+    named = {field_of(cell) for cell in cells if len(cell) < 60 and _exact_meaning(cell)} - {"ignore"}
+    named |= {field for field, column in overrides if has_column([cell[:_LONGEST_HEADER] for cell in cells], column)}
     return len(named), sum(bool(cell.strip()) for cell in cells)
 
 
@@ -112,8 +132,6 @@ def no_description(name: str, columns: Iterable[str]) -> SkilltideError:
 
 
 def listed(columns: Iterable[str]) -> str:
-    from skilltide_core.postings.fields.contacts import mask_contacts
-
     names = [name for name in dict.fromkeys(columns) if name]
     shown = ", ".join("".join(filter(str.isprintable, mask_contacts(name[:200])[:40])) for name in names[:100])
     return shown + (" and more" if len(names) > 100 else "") or "none"
@@ -150,15 +168,21 @@ def _short_meaning(name: str) -> tuple[str, int]:
     key = header_key(name)
     if not key or name == "_id" or name.startswith("_id."):
         return "ignore", 0
-    for reading in _readings(_folded(name).strip()):
-        if meaning := exact.get(_NOT_NAME.sub("", reading)):
-            return meaning
+    if meaning := _exact_meaning(name):
+        return meaning
     # `hr_*` is to match `hrName` and `HR职位`, but not `href`.
     words = "_".join(filter(None, map(_folded, _WORD_BREAK.split(name))))
     for rank, (field, pattern) in enumerate(patterns, len(exact)):
         if pattern.match(key) or pattern.match(words):
             return field, rank
     return "other", 10**6
+
+
+def _exact_meaning(name: str) -> tuple[str, int] | None:
+    folded = _folded(name).strip()
+    meaning = next(filter(None, (_spellings()[0].get(_NOT_NAME.sub("", text)) for text in _readings(folded))), None)
+    is_text = meaning and meaning[0] in (*TEXT_FIELDS, "maybe_description")
+    return None if is_text and _OF_THE_COMPANY.search(folded) else meaning
 
 
 def _readings(name: str) -> Iterator[str]:
@@ -172,10 +196,8 @@ def _readings(name: str) -> Iterator[str]:
     while wrapper := _WRAPPER.match(name):
         yield (name := name[wrapper.end() :])
         yield _LEAF.sub("", name)
-    if name.count(".") == 1 and name.startswith(("comp.", "company.", "brand")):
-        inner = name.partition(".")[2]
-        if inner.startswith(("comp", "brand", "industry")):
-            yield inner
+    if inner := _IN_COMPANY.fullmatch(name):
+        yield inner[1]
 
 
 def _translations(spelling: str) -> set[str]:

@@ -3,19 +3,25 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import pairwise
 
+from skilltide_core.postings.columns import TEXT_FIELDS
 from skilltide_core.postings.fields.dates import day_first_evidence, parse_time
 from skilltide_core.postings.identity import canonical_url, digest
 from skilltide_core.postings.rows import Row
-from skilltide_core.postings.values import cell_text, comparable, remembered
+from skilltide_core.postings.values import SHORT, cell_text, comparable, remembered
 
 _TWO_ORDERS = re.compile(r"(?<![\d/.-])\d\d?[/.-]\d\d?[/.-]\d\d")
+#: Rows crawled closer together than this are not one job before and after an edit.
+_ONE_VISIT = timedelta(minutes=30)
 
 
 @dataclass(frozen=True)
 class Habits:
     day_first: bool | None = None
+    #: Some dates could be read in either order, and none shows which.
+    unsettled: bool = False
     #: The id column only numbers the rows.
     counted: bool = False
     #: Of `url` and `id`, those whose values stand for companies or searches.
@@ -37,17 +43,20 @@ def find_habits(sample: Sequence[Row], rest: Iterable[Row]) -> Habits:
             fields.add(field)
         else:
             values.update(map(digest, shared))
-    evidence = {day_first_evidence(typed) for typed in set(_dates(sample))} - {None}
-    if not evidence and any(map(is_ambiguous_date, _dates(sample))):
+    evidence = set(map(_evidence, _dates(sample))) - {None}
+    needed = any(
+        is_ambiguous_date(_first(row, field)[:SHORT]) for row in sample for field in ("posted_on", "crawled_at")
+    )
+    if needed and not evidence:
         evidence = {next((found for found in map(_evidence, _dates(rest)) if found is not None), None)}
     day_first = evidence.pop() if len(evidence) == 1 else None
-    return Habits(day_first, _is_counted(sample), frozenset(fields), frozenset(values))
+    return Habits(day_first, needed and day_first is None, _is_counted(sample), frozenset(fields), frozenset(values))
 
 
 @remembered
 def is_ambiguous_date(typed: str) -> bool:
     """True of `03/04/2024`."""
-    return parse_time(typed, None) is None and parse_time(typed, True) is not None
+    return bool(_TWO_ORDERS.search(typed)) and parse_time(typed, None) is None and parse_time(typed, True) is not None
 
 
 _evidence = remembered(day_first_evidence)
@@ -78,7 +87,8 @@ def _shared(sample: Sequence[Row], field: str) -> tuple[set[str], bool]:
     rows: dict[tuple[str, str], list[Row]] = {}
     for row in sample:
         if typed := _first(row, field):
-            key = (canonical_url(typed) or "", "") if field == "url" else (typed, _first(row, "company"))
+            owner = f"{_first(row, 'source')} {_first(row, 'company')}"
+            key = (canonical_url(typed) or "", "") if field == "url" else (typed, owner)
             rows.setdefault(key, []).append(row)
     repeated = {key: same for key, same in rows.items() if len(same) > 1 and key[0]}
     shared = {key[0] for key, same in repeated.items() if any(_differ(same[0], other) for other in same[1:])}
@@ -90,11 +100,13 @@ def _differ(one: Row, other: Row) -> bool:
 
     def differs(*fields: str) -> bool:
         first, second = _first(one, *fields), _first(other, *fields)
-        return bool(first and second) and first != second and comparable(first) != comparable(second)
+        if first == second:
+            return False
+        first, second = comparable(first), comparable(second)
+        return first not in second and second not in first
 
-    text = ("description", "duties", "requirements")
-    if differs("crawled_at"):
-        return differs("title") and differs(*text) and (differs("company") or differs("city"))
-    if not _first(one, "title"):
-        return differs(*text)
-    return differs("title") or (differs(*text) and (differs("company") or differs("city")))
+    elsewhere = differs(*TEXT_FIELDS) and (differs("company") or differs("city") or not _first(one, "title"))
+    if not differs("title") and not elsewhere:
+        return False
+    first, second = (parse_time(_first(row, "crawled_at")) for row in (one, other))
+    return not (first and second and abs(first - second) > _ONE_VISIT) or (differs("title") and elsewhere)

@@ -24,11 +24,13 @@ _SHARED_PAGE = re.compile(
     re.IGNORECASE,
 )
 _SHARED_HOSTS = ("search.", "sou.", "company.")
+#: Excel keeps 15 digits of a number and shows fewer, and programs write 0 or -1 for none.
+_MANGLED = re.compile(r"\d(?:[.,]\d+)?e\+?\d\d|\d{15}0{3,}|0+|-1", re.IGNORECASE)
 
 
 def digest(*parts: object) -> str:
     """128 bits, in hex."""
-    return xxhash.xxh3_128_hexdigest(orjson.dumps(parts))
+    return xxhash.xxh3_128_hexdigest(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS))
 
 
 def canonical_url(url: str) -> str | None:
@@ -65,12 +67,18 @@ def url_host(canonical: str) -> str:
     return canonical.split("/", 3)[2]
 
 
+@lru_cache(maxsize=16)
 def url_key(canonical: str) -> str | None:
     """What identifies the job at a canonical URL. None for a home, search or company page, which many jobs share."""
     _, _, host, rest = canonical.split("/", 3)
     if _SHARED_PAGE.match(f"/{rest}") or (host.startswith(_SHARED_HOSTS) and "job" not in rest.lower()):
         return None
     return f"{host.removeprefix('www.')}/{rest.rstrip('/')}"
+
+
+def is_mangled_id(typed: str) -> bool:
+    """Whether other jobs may have been given the same id by accident: `1.97E+18`."""
+    return bool(_MANGLED.fullmatch(typed))
 
 
 def _after(mark: str, text: str) -> str:

@@ -1,14 +1,17 @@
 """Pay that is spread over several columns and their headers, as the one cell that a board would show."""
 
 import re
-from collections.abc import Mapping
 from functools import lru_cache
 
 from skilltide_core.folding import fold
+from skilltide_core.postings.fields.boards import find_board
+from skilltide_core.postings.fields.salary import Salary, parse_salary
+from skilltide_core.postings.reading import Reading
+from skilltide_core.postings.values import SHORT, plain_number, remembered
 
 _AMOUNT = re.compile(r"\d[\d,. ]*")
 _AMOUNTS = re.compile(r"[\d,. ]+(?:[-~][\d,. ]+)?")
-_NOTHING = re.compile(r"0*(?:\.0*)?|-1(?:\.0*)?")
+_NO_BOUND = re.compile(r"0*|-1(?:\.0*)?|inf(?:inity)?", re.IGNORECASE)
 _SCALES = (("万", r"万|(?<![a-z])w(?![a-z])"), ("千", r"千|(?<![a-z])k(?![a-z])"))
 _PERIODS = (
     ("/年", r"年|annual|year"),
@@ -17,55 +20,88 @@ _PERIODS = (
     ("/小时", r"时|hour"),
     ("/周", r"周(?!期)|week"),
 )
-_YUAN = re.compile(r"人民币|rmb|cny", re.IGNORECASE)
+_YUAN = re.compile(r"人民[币幣]|rmb|cny", re.IGNORECASE)
 _FOREIGN = re.compile(r"美元|美金|港币|港元|台币|日元|欧元|usd|hkd|twd|ntd|eur|jpy|sgd|gbp|\$")
-_OTHER_MONEY = ("台湾", "香港", "澳门")
+_NOTES = ("salary_unit", "salary_months", "currency")
+_OTHER_PROVINCES = ("台湾", "香港", "澳门")
 _OTHER_DOMAINS = (".tw", ".hk", ".mo")
-_OTHER_BOARDS = re.compile(r"104|1111|518|yes123|yourator|cakeresume|jobsdb")
+
+_parse_salary = remembered(parse_salary)
+_find_board = remembered(find_board)
 
 
-def joined_range(low: str, high: str) -> str:
+def take_salary(reading: Reading, source: str | None, province: str | None) -> Salary | None:
+    """From the column of pay, else from those of its minimum and maximum."""
+    layout, fields = reading.row.layout, reading.fields
+    stated = [(reading.unused.pop(index), layout.names[index]) for index in reading.filled("salary")[:1]]
+    if bounds := fields.get("salary_min") or fields.get("salary_max"):
+        header = layout.names[bounds[0]]
+        if typed := _range(reading.take("salary_min")[:SHORT], reading.take("salary_max")[:SHORT], header[:SHORT]):
+            stated.append((typed, header))
+    if not stated:
+        return None
+    notes = [reading.take(note)[:SHORT] if note in fields else "" for note in _NOTES]
+    cells = [_with_units(typed[:SHORT], header[:SHORT], *notes) for typed, header in stated]
+    if not _is_other_money(source, province, layout.traditional) or _YUAN.search(f"{stated}{notes}"):
+        for cell in cells:
+            if salary := _parse_salary(cell, source):
+                reading.note("salary", cell, tuple(salary))
+                return salary
+    reading.note_unread("salary", cells[0], stated[0][0])
+    return None
+
+
+@remembered
+def _range(low: str, high: str, header: str) -> str:
     """A minimum or maximum of 0 was not stated."""
-    no_low, no_high = _NOTHING.fullmatch(low), _NOTHING.fullmatch(high)
+    if not _units(header)[0]:  # Under 万, the point in 1.125 does not mark thousands.
+        low, high = plain_number(low) or low, plain_number(high) or high
+    no_low, no_high = (_NO_BOUND.fullmatch(plain_number(bound) or bound) for bound in (low, high))
     if no_low and no_high:
         return "0" if low or high else ""
     if no_low or no_high:
         given = high if no_low else low
         return given + ("以下" if no_low else "以上") if _AMOUNT.match(given) else given
-    return low if low == high else f"{low}-{high}"
+    if low == high or not (amount := _AMOUNT.match(low)):
+        return low
+    if not _AMOUNT.match(high):
+        return f"{low}以上"
+    # The unit is said once, after the maximum: 8000元/月 and 9000元/月 are 8000-9000元/月.
+    return f"{amount[0].strip()}{_units(low)[0]}-{high}"
 
 
-def with_units(typed: str, header: str, notes: Mapping[str, str]) -> str:
-    """`15-25` under `年薪(万)` is `15-25万/年`. `notes` are the row's unit, currency and months, where it has them."""
+@remembered
+def _with_units(typed: str, header: str, unit: str, months: str, currency: str) -> str:
+    """`15-25` under `年薪(万)` is `15-25万/年`."""
     if not _AMOUNT.match(typed):
         return typed
-    scale, period, currency = _units(f"{header} {notes.get('salary_unit', '')}"[:200])
+    scale, period, foreign = _units(f"{header} {unit}")
     amounts = typed.removesuffix("以上").removesuffix("以下")
-    bound = typed[len(amounts) :]
     if _AMOUNTS.fullmatch(amounts):
-        typed = f"{amounts}{scale}{bound}{period}"
-    elif not _units(typed[:200])[1]:
+        typed = f"{amounts}{scale}{typed[len(amounts) :]}{period}"
+    elif not _units(typed)[1] and "薪" not in typed:
         typed += period
-    if (months := notes.get("salary_months", "").removesuffix("薪")).isdecimal() and "薪" not in typed:
-        typed += f"·{months}薪"
-    currency = notes.get("currency", currency)
-    return typed if not currency or _YUAN.search(currency) or currency in "元¥￥" else f"{typed} {currency}"
+    if (count := plain_number(months.removesuffix("薪"))) and 12 <= float(count) <= 36 and "薪" not in typed:
+        typed += f"·{count}薪"
+    currency = currency or foreign
+    return typed if _YUAN.search(currency) or currency in "元¥￥" else f"{typed} {currency}"
 
 
-def is_other_money(typed: str, header: str, host: str, source: str | None, province: str | None) -> bool:
-    """Whether pay is in the dollars of Taiwan, Hong Kong or Macao, which their boards also call 元."""
-    if _YUAN.search(typed) or _YUAN.search(header):
-        return False
-    if host.endswith(_OTHER_DOMAINS) or (source and (source.endswith(_OTHER_DOMAINS) or _OTHER_BOARDS.match(source))):
+def _is_other_money(source: str | None, province: str | None, traditional: bool) -> bool:
+    """Whether pay is in the dollars of Taiwan, Hong Kong or Macao, which are also called 元."""
+    if source and (board := _find_board(source)):
+        return board.currency != "CNY"
+    if source and source.endswith(_OTHER_DOMAINS):
         return True
-    return source is None and province in _OTHER_MONEY
+    return province in _OTHER_PROVINCES if province else traditional
 
 
 @lru_cache(maxsize=4096)
 def _units(text: str) -> tuple[str, str, str]:
+    """The scale, the period and the foreign currency that a header or cell names."""
     text = fold(text)
+    currency = _FOREIGN.search(text)
     scale, period = (
         next((unit for unit, signs in units if re.search(signs, text)), "") for units in (_SCALES, _PERIODS)
     )
-    currency = _FOREIGN.search(text)
     return scale, period, currency[0] if currency else ""

@@ -1,6 +1,7 @@
 """A row as a reader finds it, before anything in it is parsed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
@@ -10,6 +11,9 @@ from skilltide_core.postings.columns import Layout, is_spelling
 EXCERPT = 1000
 BATCH_ROWS = 2000
 _BATCH_CHARACTERS = 8_000_000
+_SUMMARY_WORDS = re.compile(r"经验|經驗|[0-9]年|本科|大专|硕士|博士|中专|高中|学历|招.{1,3}人|全职|兼职")
+_PROSE = re.compile(r"[。；;：:]|熟|负责|精通|掌握|具[有备]|能力|优先|相关")
+_NO_TEXT = frozenset({"不拘", "不限", "未填写", "未填寫"})
 
 
 class Row(NamedTuple):
@@ -52,20 +56,38 @@ def excerpt(layout: Layout, cells: Sequence[Any]) -> str:
     return ",".join(shown)[:EXCERPT]
 
 
+def is_summary(cell: str) -> bool:
+    """Whether a cell is the line of facts under a job's title: `北京 | 3-4年经验 | 本科 | 招若干人`."""
+    return len(cell) < 100 and len(_SUMMARY_WORDS.findall(cell)) > 1 and not _PROSE.search(cell)
+
+
+def joined_text(layout: Layout, cells: Mapping[int, str]) -> tuple[str, list[int]]:
+    """The description, duties and requirements as one text, and which of the filled `cells` that accounts for."""
+    used = [index for index in layout.fields.get("description", ()) if index in cells]
+    if layout.further_texts:
+        used = [index for index in used if index not in layout.summaries or not is_summary(cells[index])]
+    parts = [cells[index] for index in used[:1]]
+    used = [index for index in used if cells[index] == parts[0]]
+    for index in layout.further_texts:
+        if part := cells.get(index):
+            used.append(index)
+            if part not in _NO_TEXT and not any(part in earlier for earlier in parts):
+                parts.append(part)
+    return "\n".join(parts), used
+
+
 def is_filler(layout: Layout, cells: Sequence[Any]) -> bool:
-    """Whether a table's row is empty, a rule of dashes, or a header again, in this language or another."""
-    first = next((cells[index] for index in layout.texts if index < len(cells)), "")
-    if isinstance(first, str) and len(first) > 60 and first[:60].strip(" -=_"):
+    """Whether a table's row is empty, a rule of dashes, or the header again, in this language or another."""
+    text = cells[layout.texts[0]] if layout.texts and layout.texts[0] < len(cells) else ""
+    if isinstance(text, str) and len(text) > 40 and text[:40].strip(" -=_"):
         return False
-    filled = [
-        (index, text) for index, cell in enumerate(cells) if (text := as_text(cell).strip(" \t\r\n-=_\ufeff\x1a"))
-    ]
+    stripped = (as_text(cell).strip(" \t\r\n-=_`\ufeff\x1a") for cell in cells)
+    filled = {index: cell for index, cell in enumerate(stripped) if cell}
     names = layout.names
-    repeated = sum(index < len(names) and text.lower() == names[index].strip("_").lower() for index, text in filled)
-    if repeated == len(filled):
+    if all(index < len(names) and cell.lower() == names[index].strip("_").lower() for index, cell in filled.items()):
         return True
     return (
-        isinstance(first, str) and is_spelling(first) and 2 * sum(is_spelling(t) for _, t in filled) > len(filled) > 1
+        isinstance(text, str) and is_spelling(text) and sum(map(is_spelling, filled.values())) > max(2, len(filled) / 2)
     )
 
 

@@ -3,60 +3,80 @@
 import ast
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterable
+from contextlib import suppress
+from decimal import Decimal
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
+
+import pyarrow as pa
 
 from skilltide_core.folding import fold
 from skilltide_core.postings.fields.blanks import is_blank
 from skilltide_core.postings.fields.dates import parse_time
-from skilltide_core.postings.fields.text import clean_text
+from skilltide_core.postings.fields.text import clean_text, clean_texts
 from skilltide_core.postings.identity import canonical_url
 from skilltide_core.postings.rows import as_text
 
-T = TypeVar("T")
-_SHORT = 300
-_NUMBER = re.compile(r"-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
+#: Calls a function once for each distinct cell. Only short cells are passed to such a function.
+remembered = lru_cache(maxsize=2**15)
+SHORT = 1000
+
+_NUMBER = re.compile(r"[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE][+-]?[0-9]{1,2})?")
+_GROUPED = re.compile(r"([1-9][0-9]{0,2}([,.\s'])[0-9]{3}(?:\2[0-9]{3}){0,5})(?:(?!\2)[.,]([0-9]{1,9}))?")
+_DECIMAL_COMMA = re.compile(r"[0-9]{1,30},[0-9]{1,2}")
 _DATE = re.compile(r"\d[-/.年 ]\s?\w+[-/.月 ,]+\d|[a-z]{3}\.? \d\d?,? \d{4}", re.IGNORECASE)
 _LIST = re.compile(r"""\[(?:\s*+u?(?:'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")\s*+(?:,|(?=\])))*+\s*+\]""")
+_WEB = ("http://", "https://")
 
-
-def remembered(function: Callable[..., T]) -> Callable[..., T]:
-    """Calls a function of a cell once for each distinct value, without holding on to long cells."""
-    cached = lru_cache(maxsize=2**15)(function)
-    return lambda typed, *rest: cached(typed, *rest) if len(typed) <= _SHORT else function(typed, *rest)
+_is_blank = remembered(is_blank)
 
 
 def cell_text(cell: Any, joint: str = ",") -> str:
     """The cell's text, which is empty for `NULL` and its like. A list that Python printed is a list again."""
     text = (cell if type(cell) is str else as_text(cell, joint)).strip()
     if text[:1] == "[" and _LIST.fullmatch(text):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                text = as_text(ast.literal_eval(text), joint).encode("utf-16", "surrogatepass").decode("utf-16").strip()
-        except (SyntaxError, ValueError):
-            pass
+        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+            text = as_text(ast.literal_eval(text), joint).encode("utf-16", "surrogatepass").decode("utf-16").strip()
     return "" if len(text) < 20 and _is_blank(text) else text
 
 
-_is_blank = lru_cache(maxsize=2**15)(is_blank)
+class Stored(dict[str, str | None]):
+    """For a cell as typed, its text without markup, watermark or contact details. Many at once are cheaper."""
+
+    def __init__(self, cells: Iterable[str] = ()) -> None:
+        texts = [cell for cell in set(cells) if not cell.startswith(_WEB)]
+        super().__init__(zip(texts, clean_texts(pa.array(texts, pa.large_string())).to_pylist(), strict=True))
+
+    def __missing__(self, typed: str) -> str | None:
+        is_link = typed.startswith(_WEB) and len(typed.split()) == 1 and typed.isascii()
+        text = self[typed] = clean_text((is_link and canonical_url(typed)) or typed)
+        return text
+
+
+def plain_number(text: str) -> str | None:
+    """`12,500.0`, `12 500`, `12.500` and `1.25E+04` are all `12500`. None for anything but one number."""
+    if grouped := _GROUPED.fullmatch(text):
+        text = f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}"
+    elif _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(",", ".")
+    elif not _NUMBER.fullmatch(text):
+        return None
+    digits = f"{Decimal(text):f}"
+    return digits.rstrip("0").removesuffix(".") if "." in digits else digits
+
+
+def comparable(text: str, day_first: bool | None = None, *, dated: bool = False) -> str:
+    """The same however a program spelled the value: in any case, width or script, as any form of date or number.
+
+    In a column that is `dated`, a number may be a date too.
+    """
+    return _short_comparable(text, day_first, dated) if len(text) < 40 else "".join(fold(text).split())
 
 
 @remembered
-def stored(typed: str) -> str | None:
-    """Without markup, watermark or contact details."""
-    if typed.startswith(("http://", "https://")) and len(typed.split()) == 1 and (url := canonical_url(typed)):
-        return url
-    return clean_text(typed) if typed else None
-
-
-@remembered
-def comparable(text: str, day_first: bool | None = None) -> str:
-    """The same however a program spelled the value: in any case, width or script, as any form of date or number."""
-    folded = "".join(fold(text).split())
-    if _NUMBER.fullmatch(folded):
-        digits = folded.replace(",", "")
-        return digits.rstrip("0").removesuffix(".") if "." in digits else digits
-    if len(text) < 40 and _DATE.search(text) and (moment := parse_time(text, day_first)):
+def _short_comparable(text: str, day_first: bool | None, dated: bool) -> str:
+    folded = fold(text)
+    if (dated or _DATE.search(folded)) and (moment := parse_time(text, day_first)):
         return str(moment.timestamp())
-    return folded
+    return plain_number(folded) or "".join(folded.split())

@@ -7,25 +7,20 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from skilltide_core.errors import SkilltideError
-from skilltide_core.postings.columns import has_column, listed, no_description
-from skilltide_core.postings.files.delimited import open_delimited
-from skilltide_core.postings.files.json_files import open_json
+from skilltide_core.postings.columns import Layout, has_column, listed, no_description
+from skilltide_core.postings.files.delimited import DelimitedTable, open_delimited
+from skilltide_core.postings.files.json_files import JsonTable, is_json, open_json
 from skilltide_core.postings.files.sources import Source, unpacked
 from skilltide_core.postings.files.table import Table
 from skilltide_core.postings.files.text_files import open_text
 from skilltide_core.postings.record import ReadOptions
-from skilltide_core.postings.rows import Reject, Row, as_text, characters
+from skilltide_core.postings.rows import Reject, Row, as_text, characters, is_summary
 
 log = logging.getLogger("skilltide")
 
 SAMPLE_ROWS = 2000
 _SAMPLE_CHARACTERS = 16_000_000
-_JSON = re.compile(
-    r"""[\s\ufeff\x1e,]*+(?:\[\s*+)*+(?:\{\s*+["'}]|\]|\Z)|(?:[^\n]*+\n){1,3}?[,\s]*+\{".*\}\s*+,?$""", re.M
-)
 _MARKUP = re.compile(r"[\s\ufeff]*+<(?:\?xml|!doctype|html|table|meta|head)", re.IGNORECASE)
-#: `北京, 3-4年经验, 本科, 招若干人` under `招聘信息` is no description.
-_SUMMARY_WORDS = re.compile(r"经验|[0-9]年|本科|大专|硕士|学历|招.{1,3}人|全职")
 
 
 class Found(NamedTuple):
@@ -34,26 +29,30 @@ class Found(NamedTuple):
     sample: list[Row | Reject]
     rest: Iterator[Row | Reject]
 
+    def layouts(self) -> list[Layout]:
+        if isinstance(self.table, DelimitedTable):
+            return [self.table.layout]
+        return list(dict.fromkeys(row.layout for row in self.sample if isinstance(row, Row)))
+
     def columns(self) -> list[str]:
-        layouts = dict.fromkeys(row.layout for row in self.sample if isinstance(row, Row))
-        return list(dict.fromkeys(name for layout in layouts for name in layout.names))
+        return list(dict.fromkeys(name for layout in self.layouts() for name in layout.names))
 
 
 def posting_tables(source: Source, options: ReadOptions, *, strict_map: bool = True) -> Iterator[Found]:
     """Sheets and members without a description are passed over. If that leaves none, the file is refused."""
     others: list[tuple[str, list[str]]] = []
     columns: list[str] = []
-    fault = None
+    fault, any_found = None, False
     for table in _tables(source, options):
         rows = table.rows()
         found = Found(table, list(_sample(rows)), rows)
         if _has_description(found):
-            columns += found.columns()
+            columns, any_found = columns + found.columns(), True
             yield found
         elif found.sample:
-            others.append((table.name, found.columns() or list(getattr(table, "header", ()))))
+            others.append((table.name, found.columns()))
             fault = fault or next((row for row in found.sample if isinstance(row, Reject)), None)
-    if not columns:
+    if not any_found:
         if not others:
             raise SkilltideError(f"{source.name} has no rows of data.")
         if fault and not any(names for _, names in others):
@@ -79,19 +78,16 @@ def _sample(rows: Iterator[Row | Reject]) -> Iterator[Row | Reject]:
 
 
 def _has_description(found: Found) -> bool:
-    rows = [row for row in found.sample if isinstance(row, Row) and row.layout.texts]
-    if not rows:
+    layouts = [layout for layout in found.layouts() if layout.texts]
+    if not layouts or not found.sample:
         # Documents differ, and a crawl may have saved thousands of listings before its first job page.
-        return hasattr(found.table, "by_line") and any(
-            isinstance(row, Row) and row.layout.texts and not row.layout.doubtful for row in found.table.rows()
-        )
-    if not all(row.layout.doubtful for row in rows):
+        later = found.table.rows() if isinstance(found.table, JsonTable) else ()
+        return any(isinstance(row, Row) and row.layout.texts and not row.layout.doubtful for row in later)
+    if not all(layout.doubtful for layout in layouts):
         return True
+    rows = (row for row in found.sample if isinstance(row, Row))
     texts = [text for row in rows for index in row.layout.texts if (text := as_text(row.cells[index]).strip())]
-    summaries = sum(
-        len(text) < 60 and len(_SUMMARY_WORDS.findall(text)) > 1 and not re.search("[。；熟负]", text) for text in texts
-    )
-    return 2 * summaries <= len(texts) and not all(text.startswith("http") for text in texts or [""])
+    return 2 * sum(is_summary(text) or text.startswith("http") for text in texts) <= len(texts)
 
 
 def _tables(source: Source, options: ReadOptions) -> Iterator[Table]:
@@ -117,4 +113,4 @@ def _tables(source: Source, options: ReadOptions) -> Iterator[Table]:
                 raise SkilltideError(
                     f"{inner.name} is a web page or XML.", "Open it in a spreadsheet and save it as xlsx."
                 )
-            yield open_json(text, overrides) if _JSON.match(head) else open_delimited(text, overrides)
+            yield open_json(text, overrides) if is_json(head) else open_delimited(text, overrides)

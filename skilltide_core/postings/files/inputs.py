@@ -72,6 +72,12 @@ class FileInput:
 
         sample = [row for row in found.sample if isinstance(row, Row)]
         habits = find_habits(sample, (row for row in found.rest if isinstance(row, Row)))
+        if habits.unsettled:
+            log.warning(
+                "%s has dates such as 03/04/2024, and none that shows whether the day or the month comes first. "
+                "Those postings stay undated: save the dates as YYYY-MM-DD.",
+                found.table.name,
+            )
         return FilePiece(found.table, None, self.options, habits)
 
 

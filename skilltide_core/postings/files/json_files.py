@@ -12,19 +12,25 @@ from typing import Any
 import orjson
 
 from skilltide_core.postings.columns import Overrides, field_of
+from skilltide_core.postings.files.envelopes import is_posting, unwrapped
 from skilltide_core.postings.files.table import END, Span
 from skilltide_core.postings.files.text_files import HEAD, TOO_LONG, Record, TextFile, Window
-from skilltide_core.postings.flatten import document_row
 from skilltide_core.postings.limits import MAX_NESTING, MAX_ROW
 from skilltide_core.postings.rows import EXCERPT, Reject, Row
 
 _INVALID = "not valid JSON"
 _BETWEEN = "\ufeff\x1e \t\r\n,[]"
-_GAP = re.compile(rb"(?:[\s,\[\]\x1e]++|\xef\xbb\xbf)*+")
+_REMARK = ("//", "#", "```")
+_GAP = re.compile(rb"(?:[\s,\[\]\x1e]++|\xef\xbb\xbf|(?://|#|```)[^\r\n]*+)*+")
+_START = re.compile(r"""[\s\ufeff\x1e,]*+(?:(?://|#|```).*+\s*+)*+(?:\[\s*+)*+(?:\{\s*+["'}]|\]|\Z)""")
+_DOCUMENT_LINE = re.compile(r"""[,\s]*+\{ ?["'].*\}[,\s]*""")
 _STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+_OPENS_LIST = re.compile(rb"(?:\xef\xbb\xbf)?\s*+\{[^\[\n]*+\[\s*?\n")
+_OPENING = re.compile(rb'\{\s{0,100}"[^"]{0,100}"')
 _NEXT_OBJECT = re.compile(rb'\}\s*+,?\s*+(?=\{\s*+")')
 _INNER_LIST = re.compile(rb'"\s*+:\s*+\[\s*+(?=\{)')
-_LIST_END = re.compile(rb"\s*+\]")
+#: The end of the list, and no other list of objects after it.
+_LAST_LIST_END = re.compile(rb"\s*+\](?:[^\[]|\[(?!\s*+\{)){0,65536}+\Z")
 _KEY = re.compile(r"""["']?([^"'{},:]{1,60})["']?\s*+:""")
 _HALF_PAIR = re.compile("[\ud800-\udfff]")
 
@@ -60,18 +66,20 @@ class JsonTable:
                 text = self.text.decode(data).strip(_BETWEEN)
             except UnicodeDecodeError:
                 text, fault = self.text.decode(data, "replace"), fault or self.text.undecodable
+            if not fault and text.startswith(_REMARK):
+                continue
             documents = None if fault else _parse(text)
             if documents is None:
                 yield Reject(number, fault or _INVALID, _before_contacts(text[:EXCERPT]))
             for document in documents or ():
-                yield from _unwrapped(number, document, self.overrides)
+                yield from unwrapped(number, document, self.overrides)
 
     def _records(self, span: Span) -> Iterator[Record]:
         with self.text.window(span.start) as window:
             while window.offset < span.stop and window.fill():
                 if self.by_line:
                     yield window.line()
-                elif self.inside and _LIST_END.match(window.data, window.at):
+                elif self.inside and _LAST_LIST_END.match(window.data, window.at):
                     return
                 elif (end := _end(_GAP.match(window.data, window.at))) > window.at:
                     window.at = end
@@ -86,33 +94,23 @@ def _end(found: re.Match[bytes] | None) -> int:
 def _next_object(window: Window) -> Record:
     data, start, limit = window.data, window.at, window.at + MAX_ROW
     end = _end(_object().match(data, start, limit))
-    if end and _is_json(data[start:end]):
+    if end and _parse(data[start:end].decode(errors="replace")):
         return window.take(end)
     # A lost quote or brace moves the end of the object, so look for the next one that begins as this one does.
-    opening = re.match(rb'\{\s*+"[^"]{0,100}"', data[start : start + 400])
-    sibling = data.find(opening[0], start + 1, limit) if opening else -1
-    if end and not 0 < sibling < end:
+    if opening := _OPENING.match(data, start):
+        siblings = re.compile(rb"[,}\n][ \t]*+(?=%s)" % re.escape(opening[0]))
+        if sibling := _end(siblings.search(data, start + 1, end or start + HEAD)):
+            return window.take(sibling, _INVALID)
+    if end:
         return window.take(end)
-    if sibling > 0:
-        return window.take(sibling, _INVALID)
-    record = window.take(start + 1)._replace(data=data[start : start + 4096], fault=_INVALID)
-    while window.fill() and not (following := _following(window)):
-        window.at = len(window.data) if len(window.data) - window.at < MAX_ROW else window.at + MAX_ROW - 1024
-    window.at = following if window.fill() and following else window.at
+    record = Record(window.offset, data[start : start + 4096], _INVALID)
+    window.at += 1
+    while window.fill():
+        if following := _end(_NEXT_OBJECT.search(window.data, window.at, window.at + MAX_ROW)):
+            window.at = following
+            break
+        window.at = min(len(window.data), window.at + MAX_ROW - 1024)
     return record._replace(fault=TOO_LONG) if window.offset - record.start > MAX_ROW else record
-
-
-def _following(window: Window) -> int:
-    """Where the next object begins, or 0 if none does within reach."""
-    return _end(_NEXT_OBJECT.search(window.data, window.at, window.at + MAX_ROW))
-
-
-def _is_json(data: bytes) -> bool:
-    try:
-        orjson.loads(data)
-    except orjson.JSONDecodeError:
-        return False
-    return True
 
 
 def _parse(text: str) -> list[Any] | None:
@@ -127,6 +125,7 @@ def _parse(text: str) -> list[Any] | None:
                 documents = [ast.literal_eval(text)]
         else:
             documents, at = [], 0
+            text = f"{body[:-1]}}}" if (body := text.removesuffix("}").rstrip()).endswith(",") else text
             while at < len(text):
                 document, at = _LENIENT.raw_decode(text, at)
                 documents.append(document)
@@ -148,62 +147,20 @@ def _before_contacts(text: str) -> str:
     return text[: contact.start()] if contact else text
 
 
-def _unwrapped(number: int, document: Any, overrides: Overrides) -> Iterator[Row | Reject]:
-    if document == {}:
-        return
-    inner = _postings_inside(document, overrides) if isinstance(document, dict) else None
-    for posting in [document] if inner is None else inner:
-        yield document_row(number, posting, overrides)
-
-
-def _is_posting(document: Any, overrides: Overrides) -> bool:
-    row = document_row(0, document, overrides)
-    return isinstance(row, Row) and "title" in row.layout.fields and len(row.layout.fields) > 1
-
-
-def _postings_inside(document: dict[str, Any], overrides: Overrides, depth: int = 0) -> list[Any] | None:
-    """The postings in an API's reply or in one of pandas' layouts. None if the document is itself a posting."""
-    nested = [value for value in document.values() if isinstance(value, dict | list)]
-    if not nested or depth > 5:
-        return None
-    plain = {key: value for key, value in document.items() if not isinstance(value, dict | list)}
-    if isinstance(row := document_row(0, plain, overrides), Row) and row.layout.texts and "title" in row.layout.fields:
-        return None
-    if not plain and (table := _from_pandas(document, overrides)) is not None:
-        return table
-    for value in nested:
-        if isinstance(value, dict):
-            if (inner := _postings_inside(value, overrides, depth + 1)) is not None:
-                return inner
-        elif any(_is_posting(item, overrides) for item in value[:3]) and not _has_own_text(document, overrides):
-            return value
-    return None
-
-
-def _has_own_text(document: dict[str, Any], overrides: Overrides) -> bool:
-    """A posting may list similar jobs, which are not what it is about."""
-    row = document_row(0, {key: value for key, value in document.items() if not isinstance(value, list)}, overrides)
-    return isinstance(row, Row) and bool(row.layout.texts) and not row.layout.doubtful
-
-
-def _from_pandas(document: dict[str, Any], overrides: Overrides) -> list[Any] | None:
-    columns, data = document.get("columns"), document.get("data")
-    if isinstance(columns, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
-        return [dict(zip(map(str, columns), row, strict=False)) for row in data]
-    values = list(document.values())
-    if not all(isinstance(value, dict) and value for value in values):
-        return None
-    if all(key.isdecimal() for key in values[0]):
-        return [{name: column.get(key) for name, column in document.items()} for key in values[0]]
-    keyed_by_id = all(any(map(str.isdigit, key)) for key in document)
-    return values if keyed_by_id and _is_posting(values[0], overrides) else None
+def is_json(head: str) -> bool:
+    """Whether a text begins as JSON does, or has documents after a broken first line."""
+    lines = head.split("\n", 4)[1:4]
+    return bool(_START.match(head)) or 2 * sum(bool(_DOCUMENT_LINE.fullmatch(line)) for line in lines) > len(lines)
 
 
 def open_json(text: TextFile, overrides: Overrides) -> JsonTable:
     head = text.head()[:HEAD]
     lines = [line for raw in head.split(text.newline)[:200] if (line := text.decode(raw, "replace").strip(_BETWEEN))]
     whole = sum(line.startswith("{") and line.endswith("}") for line in lines)
-    if 2 * whole >= len(lines) > 1 or (whole and head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{'")):
+    in_list = _OPENS_LIST.match(head) and not lines[0].endswith("}")
+    if (2 * whole >= len(lines) > 1 and not in_list) or (
+        whole and head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{'")
+    ):
         return JsonTable(text, True, overrides)
     # In GBK and Big5, half of a character can look like a brace or a backslash.
     text = replace(text, recoded=text.encoding != "utf-8")
@@ -219,6 +176,6 @@ def _inner_list(text: TextFile, overrides: Overrides) -> int:
         return 0
     for _, opening in zip(range(20), _INNER_LIST.finditer(data), strict=False):
         first = _object().match(data, opening.end())
-        if first and _is_json(first[0]) and _is_posting(orjson.loads(first[0]), overrides):
+        if first and any(is_posting(found, overrides) for found in _parse(first[0].decode(errors="replace")) or ()):
             return opening.end()
     return 0

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from math import ceil
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -81,10 +82,14 @@ class ParquetTable:
             raise self.source.damaged(error) from error
 
 
-def _values(column: pa.Array) -> list[object]:
+def _values(column: pa.Array) -> list[Any]:
     if pa.types.is_timestamp(column.type):  # Nanoseconds would come back as pandas' objects.
         column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
-    values: list[object] = (
-        column.to_pylist(maps_as_pydicts="lossy") if pa.types.is_nested(column.type) else column.to_pylist()
-    )
-    return values
+    try:
+        return list(
+            column.to_pylist(maps_as_pydicts="lossy") if pa.types.is_nested(column.type) else column.to_pylist()
+        )
+    except UnicodeDecodeError:
+        return list(column.cast(pa.large_binary()).to_pylist())
+    except OverflowError:  # A date that stands for "never".
+        return list(column.cast(pa.string()).to_pylist())

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import logging
 import lzma
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -38,6 +39,8 @@ _DATA_SUFFIXES = {
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".zip", ".gz", ".bz2", ".xz", ".rar", ".7z", ".tar", ".tgz", ".zst"),
 }
 _NOTES = ("readme", "license", "licence", "changelog", "requirements.txt", "说明", "必读", "声明")
+#: A stream does not state its size. Unpacking a small one first refuses a bomb sooner than reading its rows would.
+_MEASURED_FIRST = 2048 * MEGABYTE
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
 
 
@@ -84,8 +87,6 @@ class Source:
     @contextmanager
     def open_seekable(self) -> Iterator[IO[bytes]]:
         """For formats that are not read from front to back. A packed file is unpacked to a temporary one."""
-        import tempfile
-
         with self.open() as stream:
             if not self.packing:
                 yield stream
@@ -123,7 +124,12 @@ def unpacked(source: Source) -> Iterator[tuple[str, Source]]:
     elif kind == "zip":
         yield from _members(source)
     else:
-        yield from unpacked(replace(source, packing=(*source.packing, (kind, 0))))
+        inner = replace(source, packing=(*source.packing, (kind, 0)))
+        if source.most_bytes <= _MEASURED_FIRST:
+            with inner.open() as stream:
+                while stream.read(MEGABYTE):
+                    inner.check_size(stream.tell())
+        yield from unpacked(inner)
 
 
 def _members(source: Source) -> Iterator[tuple[str, Source]]:

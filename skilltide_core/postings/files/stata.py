@@ -1,16 +1,17 @@
 """Stata's `.dta`."""
 
+import codecs
 import struct
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from skilltide_core.postings.columns import Overrides, field_of, has_column, layout_of
 from skilltide_core.postings.files.sources import Source
 from skilltide_core.postings.files.table import Span, check_width
-from skilltide_core.postings.files.text_files import detect_encoding
-from skilltide_core.postings.rows import Reject, Row, is_filler
+from skilltide_core.postings.files.text_files import HEAD, detect_encoding, undecodable
+from skilltide_core.postings.rows import Reject, Row, excerpt, is_filler
 
 _CHUNK_ROWS = 2000
 #: Stata 14 and later write UTF-8. Earlier ones write the system's encoding, which pandas takes for Latin-1.
@@ -31,22 +32,22 @@ class StataTable:
         return [None]
 
     def rows(self, span: Span | None = None) -> Iterator[Row | Reject]:
-        number, layout, encoding = 0, None, None
-        for unicode, labels, chunk in self._chunks():
+        number, layout, encoding = 0, None, self.encoding
+        for labels, chunk, undecoded in self._chunks():
+            if undecoded and not encoding:
+                texts = [*labels, *labels.values(), *(cell for cells in chunk for cell in cells)]
+                sample = "\n".join(filter(_is_undecoded, texts)).encode("latin-1")[:HEAD]
+                encoding = detect_encoding(self.source, sample) if sample else None
             if layout is None:
                 check_width(self.name, len(labels))
-                if not unicode:
-                    texts = [
-                        *labels,
-                        *labels.values(),
-                        *(cell for cells in chunk for cell in cells if type(cell) is str),
-                    ]
-                    encoding = self.encoding or detect_encoding(self.source, "\n".join(texts).encode("latin-1"))
-                named = (_recoded([name, label], encoding) for name, label in labels.items())
+                named = (_decoded(both, encoding) for both in labels.items())
                 layout = layout_of(tuple(self._header(*both) for both in named), self.overrides)
-            for cells in chunk:
+            for found in chunk:
                 number += 1
-                if not is_filler(layout, cells := _recoded(cells, encoding)):
+                cells = _decoded(found, encoding) if undecoded else found
+                if undecoded and any(type(cell) is str and "\ufffd" in cell for cell in cells):
+                    yield Reject(number, undecodable(encoding or "utf-8"), excerpt(layout, cells))
+                elif not is_filler(layout, cells):
                     yield Row(number, layout, cells)
 
     def _header(self, name: str, label: str) -> str:
@@ -54,26 +55,31 @@ class StataTable:
         mapped = any(has_column([name], column) for _, column in self.overrides)
         return name if mapped or not label or (field_of(name) != "other" and field_of(label) == "other") else label
 
-    def _chunks(self) -> Iterator[tuple[bool, dict[str, str], list[list[Any]]]]:
+    def _chunks(self) -> Iterator[tuple[dict[str, str], list[list[Any]], bool]]:
+        """The variables' labels, some rows, and whether pandas took any of their text for Latin-1."""
         from pandas.io.stata import StataReader
 
         try:
             with self.source.open_seekable() as stream:
-                unicode = stream.read(31)[28:] in _UNICODE
+                undecoded = stream.read(31)[28:] not in _UNICODE
                 stream.seek(0)
-                with StataReader(stream, convert_categoricals=False, chunksize=_CHUNK_ROWS) as reader:
-                    labels = reader.variable_labels()
+                with StataReader(stream, order_categoricals=False, chunksize=_CHUNK_ROWS) as reader:
                     while True:
-                        with warnings.catch_warnings(action="ignore"):
-                            frame = next(reader, None)
+                        with warnings.catch_warnings(record=True, action="always") as caught:
+                            labels, frame = reader.variable_labels(), next(reader, None)
                         if frame is None:
                             return
-                        yield unicode, labels, frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+                        undecoded = undecoded or any(warning.category is UnicodeWarning for warning in caught or ())
+                        yield labels, frame.astype(object).where(frame.notna(), None).to_numpy().tolist(), undecoded
         except (ValueError, KeyError, IndexError, struct.error) as error:
             raise self.source.damaged(error) from error
 
 
-def _recoded(cells: list[Any], encoding: str | None) -> list[Any]:
-    if encoding is None:
-        return cells
-    return [cell.encode("latin-1").decode(encoding, "replace") if type(cell) is str else cell for cell in cells]
+def _is_undecoded(cell: Any) -> bool:
+    return type(cell) is str and not cell.isascii() and max(cell) <= "\xff"
+
+
+def _decoded(cells: Iterable[Any], encoding: str | None) -> list[Any]:
+    """Stata cuts a long text at a byte, so half a character may be left at its end."""
+    decoder = codecs.getincrementaldecoder(encoding or "utf-8")
+    return [decoder("replace").decode(cell.encode("latin-1")) if _is_undecoded(cell) else cell for cell in cells]

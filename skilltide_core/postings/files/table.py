@@ -61,8 +61,8 @@ def find_header(name: str, rows: Sequence[Sequence[str]], overrides: Overrides) 
         if any(map(is_spelling, under_blanks)) and all(len(lower) < 20 for lower in below):
             header = [lower if is_spelling(lower) else cell for cell, lower in zip(header, below, strict=True)]
             position += 1
-    while header and not header[-1].strip():
-        header.pop()
+    if len(header) > MAX_COLUMNS and not "".join(header[MAX_COLUMNS:]).strip():
+        del header[MAX_COLUMNS:]  # A spreadsheet that was formatted to its right edge.
     check_width(name, len(header))
     return position, tuple(header)
 

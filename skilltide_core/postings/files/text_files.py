@@ -82,7 +82,7 @@ class TextFile:
 
     @property
     def undecodable(self) -> str:
-        return f"not valid {self.encoding} (name another encoding with --encoding)"
+        return undecodable(self.encoding)
 
     def head(self) -> bytes:
         with self.source.open() as stream:
@@ -120,6 +120,10 @@ class TextFile:
 #: Recodes what cannot be decoded as a byte that is no UTF-8, so that only its own row is rejected.
 _MARK = "skilltide.mark"
 codecs.register_error(_MARK, lambda error: ("\udcff", getattr(error, "end", 0)))
+
+
+def undecodable(encoding: str) -> str:
+    return f"not valid {encoding} (name another encoding with --encoding)"
 
 
 def open_text(source: Source, encoding: str | None) -> TextFile:
