@@ -80,13 +80,14 @@ def _day(given: str | date | None) -> date | None:
 
 def _try_settings(settings: Settings) -> None:
     """Refuse now what a later step would refuse after an hour's reading."""
-    from ner.tagging import model_folder
-
+    from ner.occupations import classifier_id
     from ner.skills import load_skill_names
+    from ner.tagging import model_folder
     from skilltide_core.postings.fields.employers import load_employer_aliases
     from spark_jobs.annotate import tagging_device
 
     model_folder(settings.model)
+    classifier_id(settings.classifier)
     tagging_device(settings)
     load_skill_names(settings.skill_aliases)
     if settings.employer_aliases:

@@ -23,7 +23,8 @@ def fold_table() -> str:
             character = unicodedata.normalize("NFKC", chr(point)).lower()
             if len(character) == 1 and character <= "\uffff":
                 table[point] = table[ord(character)]
-    return "".join(table)
+    # A few simplified forms have a simpler one still.
+    return "".join(table).translate(table)
 
 
 def fold(text: str) -> str:

@@ -54,6 +54,7 @@ def _spark_properties(value: Any) -> dict[str, str]:
 class Settings:
     warehouse: Path = field(default=Path("warehouse"), metadata={"parse": _path})
     model: Path | None = field(default=None, metadata={"parse": _path})
+    classifier: Path | None = field(default=None, metadata={"parse": _path})
     device: str = field(default="auto", metadata={"parse": _device})
     skill_aliases: Path | None = field(default=None, metadata={"parse": _path})
     employer_aliases: Path | None = field(default=None, metadata={"parse": _path})

@@ -1,4 +1,4 @@
-"""Build `postings`: merge each posting's observations, mark reposts, and rewrite the partitions that changed.
+"""Build `postings`: merge each posting's observations, classify it, mark reposts, and rewrite the partitions that changed.
 
 Reposts are looked for within a block: the postings with one employer, city and bare title. A posting with no employer
 joins the block of the earliest posting that has one and the same city and text; failing that, it shares a block with
@@ -7,6 +7,7 @@ its own copies. Only blocks that gained or lost a posting are decided again.
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from pathlib import Path
 
 import pyarrow as pa
 import xxhash
@@ -14,15 +15,18 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
+from ner.occupations import classifier_id
 from skilltide_core.postings.fields.employers import load_employer_aliases
 from skilltide_core.postings.reposts import rules_id
 from skilltide_core.postings.reposts.keys import KEYS, with_keys
 from skilltide_core.postings.reposts.originals import Member, Originals
 from skilltide_core.warehouse.tables import OBSERVATIONS, PART, POSTINGS
+from spark_jobs.classify import CLASSES, with_classes
 from spark_jobs.frames import spark_schema
 from spark_jobs.inheritance import INHERITABLE, disinherit, inherit
 from spark_jobs.job import Job
 from spark_jobs.merge import day, merge, part
+from spark_jobs.session import on_workers
 
 #: The columns that depend on other postings.
 _DECIDED = ("block", "duplicate_of", "inherited", *INHERITABLE)
@@ -31,10 +35,9 @@ _DECIDED = ("block", "duplicate_of", "inherited", *INHERITABLE)
 def deduplicate(job: Job) -> None:
     settings, run = job.settings, job.run
     aliases = load_employer_aliases(settings.employer_aliases) if settings.employer_aliases else {}
-    run.repost_rules = xxhash.xxh3_64_hexdigest(
-        repr((rules_id(), settings.repost_days, sorted(aliases.items()))).encode()
-    )
-    reusable = job.files(POSTINGS) if run.repost_rules == job.base.repost_rules else frozenset()
+    rules = (classifier_id(settings.classifier), rules_id(), settings.repost_days, sorted(aliases.items()))
+    run.posting_rules = xxhash.xxh3_64_hexdigest(repr(rules).encode())
+    reusable = job.files(POSTINGS) if run.posting_rules == job.base.posting_rules else frozenset()
     changed = job.changed(OBSERVATIONS) if reusable else job.files(OBSERVATIONS)
     if not changed and reusable == job.files(POSTINGS):
         return
@@ -45,7 +48,7 @@ def deduplicate(job: Job) -> None:
     observations = frames.read(OBSERVATIONS, frames.holding(OBSERVATIONS, files, touched) if reusable else files)
     if reusable:
         observations = observations.join(touched, "posting_id", "semi")
-    fresh = frames.saved(_keyed(merge(observations), aliases))
+    fresh = frames.saved(_read_closely(merge(observations), on_workers(settings, "classifier"), aliases))
     undecided = spark_schema(*map(POSTINGS.schema.field, ("block", "duplicate_of", "inherited")))
     fresh = fresh.withColumns({field.name: F.lit(None).cast(field.dataType) for field in undecided} | {PART: part()})
 
@@ -65,10 +68,15 @@ def deduplicate(job: Job) -> None:
     job.commit(POSTINGS, frames.write(POSTINGS, _revise(unrevised, revised).hint("rebalance", PART)), remove=stale)
 
 
-def _keyed(postings: DataFrame, aliases: Mapping[str, str]) -> DataFrame:
-    keys = spark_schema(*map(POSTINGS.schema.field, KEYS))
-    schema = StructType([*postings.schema, *keys])
-    return postings.mapInArrow(partial(map, partial(with_keys, employer_aliases=aliases)), schema)
+def _read_closely(postings: DataFrame, classifier: Path | None, aliases: Mapping[str, str]) -> DataFrame:
+    """Add the columns that need title and text together, in one pass through Python."""
+
+    def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            yield with_keys(with_classes(batch, classifier), aliases)
+
+    added = spark_schema(*map(POSTINGS.schema.field, (*CLASSES, *KEYS)))
+    return postings.mapInArrow(read, StructType([*postings.schema, *added]))
 
 
 def _earliest_first() -> list[Column]:

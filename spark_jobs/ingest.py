@@ -29,7 +29,7 @@ def ingest(job: Job, inputs: Sequence[Input], options: ReadOptions) -> None:
     for reading in needed:
         loaded[reading.input_id] = {
             "input_id": reading.input_id,
-            "name": reading.input.name,
+            "name": reading.name,
             "reading": reading.how,
             "rows_read": read[reading.input_id],
             "rows_rejected": rejected[reading.input_id],

@@ -24,5 +24,5 @@ def java_home() -> Path:
             return Path(properties["java.home"])
     raise SkilltideError(
         f"Building tables needs Java {OLDEST} or newer, and none was found in JAVA_HOME or on PATH.",
-        "Install one, for example with `apt install openjdk-17-jre-headless` or `conda install -c conda-forge openjdk`.",
+        "Install one, such as with `apt install openjdk-17-jre-headless` or `conda install -c conda-forge openjdk`.",
     )

@@ -20,8 +20,6 @@ def merge(observations: DataFrame) -> DataFrame:
         .where(F.col("rank") == 1)
         .drop("rank", "crawled_at", "observation_id", "not_understood")
         .withColumn("month", F.date_format(day(), "yyyy-MM"))
-        .withColumns({name: F.lit(None).cast("string") for name in ("occupation", "industry_predicted")})
-        .withColumn("occupation_confidence", F.lit(None).cast("double"))
     )
 
 

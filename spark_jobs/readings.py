@@ -33,6 +33,11 @@ class Reading:
     overlaps: bool = False
     watermark: str | None = None
 
+    @property
+    def name(self) -> str:
+        """What `forget` will know it by, from any working folder."""
+        return self.input.name if isinstance(self.input, Collection) else str(Path(self.input.name).resolve())
+
 
 def open_inputs(
     given: Sequence[str | Path], options: ReadOptions, start: date | None = None, end: date | None = None

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import subprocess
 import sys
 import zipfile
 from collections.abc import Iterator
@@ -11,7 +12,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from py4j.protocol import Py4JError
+from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException
+from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
 from skilltide_core.errors import SkilltideError
@@ -21,7 +24,8 @@ from spark_jobs.progress import showing_progress
 
 #: Where executors on a cluster unpack our packages, relative to their working folder.
 SHIPPED = Path("skilltide-code")
-SHIPPED_MODEL = SHIPPED / "model"
+#: The settings that name a folder which executors need.
+_MODELS = ("model", "classifier")
 _PACKAGES = ("skilltide_core", "ner", "spark_jobs")
 
 _EVERYWHERE = {
@@ -49,12 +53,18 @@ def is_local(settings: Settings) -> bool:
     return re.fullmatch(r"local(\[.*])?", settings.master) is not None
 
 
+def on_workers(settings: Settings, name: str) -> Path | None:
+    """Where a worker finds the user's model or classifier. None stands for the shipped one."""
+    if (folder := getattr(settings, name)) is None:
+        return None
+    return folder.resolve() if is_local(settings) else SHIPPED / name
+
+
 def properties(settings: Settings) -> dict[str, str]:
-    log_settings = Path(__file__).with_name("log4j2.properties").as_uri()
     chosen = _EVERYWHERE | {
         "spark.app.name": "skilltide",
         "spark.master": settings.master,
-        "spark.driver.defaultJavaOptions": f"-Dlog4j2.configurationFile={log_settings} -XX:+UseParallelGC",
+        "spark.driver.defaultJavaOptions": "-XX:+UseParallelGC",
     }
     if is_local(settings):
         chosen |= {
@@ -89,9 +99,9 @@ def spark_session(settings: Settings) -> Iterator[SparkSession]:
     with TemporaryDirectory(prefix="skilltide-") as folder:
         chosen = properties(settings)
         if not is_local(settings):
-            archives = (f"{_pack(Path(folder), settings.model)}#{SHIPPED}", chosen.get("spark.archives"))
+            archives = (f"{_pack(Path(folder), settings)}#{SHIPPED}", chosen.get("spark.archives"))
             chosen["spark.archives"] = ",".join(filter(None, archives))
-        spark = SparkSession.builder.config(map=dict(chosen)).getOrCreate()
+        spark = _start(SparkConf(loadDefaults=False).setAll(list(chosen.items())))
         try:
             with showing_progress(spark):
                 yield spark
@@ -99,13 +109,20 @@ def spark_session(settings: Settings) -> Iterator[SparkSession]:
             spark.stop()
 
 
-def _pack(folder: Path, model: Path | None) -> Path:
-    """Our packages and the user's model, so that executors need only our dependencies installed."""
+def _start(conf: SparkConf) -> SparkSession:
+    # A failure reaches the user as an exception, so Java's own output is shown only when it is asked for.
+    output = sys.__stderr__ if conf.contains("spark.log.level") else subprocess.DEVNULL
+    gateway = SparkContext._gateway or launch_gateway(conf, {"stdout": output, "stderr": output})
+    return SparkSession(SparkContext(conf=conf, gateway=gateway))
+
+
+def _pack(folder: Path, settings: Settings) -> Path:
+    """Our packages and the user's models, so that executors need only our dependencies installed."""
     root = Path(__file__).parents[1]
-    contents = {name: root / name for name in _PACKAGES} | ({SHIPPED_MODEL.name: model} if model else {})
+    contents = {name: root / name for name in _PACKAGES} | {name: getattr(settings, name) for name in _MODELS}
     with zipfile.ZipFile(folder / "code.zip", "w", strict_timestamps=False) as archive:
         for name, source in contents.items():
-            for path in source.rglob("*"):
+            for path in source.rglob("*") if source else ():
                 if path.is_file() and path.suffix != ".pyc":
                     archive.write(path, name / path.relative_to(source))
     return folder / "code.zip"

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -26,3 +27,21 @@ def command():
         return subprocess.run([program, *map(str, arguments)], capture_output=True, encoding="utf-8", **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def spark():
+    """One session for every test that builds tables in this process. `skilltide.run` finds it running."""
+    from skilltide_core.settings import Settings
+    from spark_jobs.session import spark_session
+
+    with spark_session(Settings(master="local[2]")) as session:
+        yield session
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_settings_from_outside():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("SKILLTIDE_")]:
+            patch.delenv(name)
+        yield

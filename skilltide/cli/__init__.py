@@ -2,10 +2,11 @@
 
 import logging
 import sys
+import warnings
 
 import typer
 
-from skilltide.cli import loading, status
+from skilltide.cli import analyses, crawl, extract, inspect, loading, status, train
 from skilltide_core.errors import SkilltideError
 
 app = typer.Typer(
@@ -16,7 +17,14 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for command in (loading.run, loading.step, status.status, loading.forget, loading.rollback, loading.maintain):
+_COMMANDS = (
+    *(loading.run, inspect.inspect, crawl.crawl),
+    *(analyses.top, analyses.trend, analyses.compare, analyses.longtail, analyses.related, analyses.emerging),
+    *(analyses.premium, analyses.forecast, analyses.examples, analyses.groups, analyses.aliases, analyses.sql),
+    *(extract.extract, train.train, train.evaluate),
+    *(loading.step, status.status, loading.forget, loading.rollback, loading.maintain),
+)
+for command in _COMMANDS:
     app.command()(command)
 
 
@@ -28,6 +36,7 @@ def _log_to_standard_error() -> None:
 
 
 def main() -> None:
+    warnings.filterwarnings("ignore", module=r"pymongo\.")  # Of its own use of another library.
     try:
         app()
     except (SkilltideError, OSError) as error:

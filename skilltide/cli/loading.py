@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Inputs = Annotated[list[str] | None, Argument(metavar="INPUT...", help="File, folder or mongodb://host/database.")]
 Start = Annotated[str | None, Option("--from", metavar="DATE", help="MongoDB: the first day of crawling to take.")]
 End = Annotated[str | None, Option("--to", metavar="DATE", help="MongoDB: the last day of crawling to take.")]
+Classifier = Annotated[Path | None, Option(metavar="DIR", help="Your own occupation classifier.")]
 EmployerAliases = Annotated[Path | None, Option(metavar="FILE", help="Your own employer aliases.")]
 RepostDays = Annotated[int | None, Option(metavar="N", help="Days within which a copy is a repost.", show_default="60")]
 Master = Annotated[str | None, Option(metavar="URL", help="The Spark master.", show_default="local[*]")]
@@ -33,9 +34,11 @@ def run(
     start: Start = None,
     end: End = None,
     model: options.Model = None,
+    classifier: Classifier = None,
     device: options.Device = None,
     skill_aliases: options.SkillAliases = None,
-    employer_aliases: EmployerAliases = None,
+    employer_aliases: Classifier = Annotated[Path | None, Option(metavar="DIR", help="Your own occupation classifier.")]
+EmployerAliases = None,
     repost_days: RepostDays = None,
     master: Master = None,
     form: options.FormatOption = Format.table,
@@ -62,9 +65,11 @@ def step(
     start: Start = None,
     end: End = None,
     model: options.Model = None,
+    classifier: Classifier = None,
     device: options.Device = None,
     skill_aliases: options.SkillAliases = None,
-    employer_aliases: EmployerAliases = None,
+    employer_aliases: Classifier = Annotated[Path | None, Option(metavar="DIR", help="Your own occupation classifier.")]
+EmployerAliases = None,
     repost_days: RepostDays = None,
     master: Master = None,
     form: options.FormatOption = Format.table,
@@ -83,9 +88,11 @@ def forget(
     source: Annotated[str | None, Option(metavar="NAME", help="Remove every posting of this board.")] = None,
     warehouse: options.Warehouse = None,
     model: options.Model = None,
+    classifier: Classifier = None,
     device: options.Device = None,
     skill_aliases: options.SkillAliases = None,
-    employer_aliases: EmployerAliases = None,
+    employer_aliases: Classifier = Annotated[Path | None, Option(metavar="DIR", help="Your own occupation classifier.")]
+EmployerAliases = None,
     repost_days: RepostDays = None,
     master: Master = None,
 ) -> None:

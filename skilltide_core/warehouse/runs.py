@@ -44,7 +44,7 @@ class Run:
     reposts: int = 0
     device: str | None = None
     model: str | None = None
-    repost_rules: str | None = None
+    posting_rules: str | None = None
     skill_rules: str | None = None
     error: str | None = None
     sources: dict[str, int] = field(default_factory=dict)

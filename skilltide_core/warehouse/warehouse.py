@@ -56,7 +56,7 @@ class Warehouse:
         base = self.published()
         number = max((run.number for run in self.runs()), default=0) + 1
         run = Run(number, run_id or uuid.uuid4().hex[:8], operation, base=base.number, versions=dict(base.versions))
-        carried = ("postings", "reposts", "device", "model", "repost_rules", "skill_rules")
+        carried = ("postings", "reposts", "device", "model", "posting_rules", "skill_rules")
         return replace(run, **{name: getattr(base, name) for name in carried})
 
     @contextmanager

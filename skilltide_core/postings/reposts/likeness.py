@@ -9,11 +9,15 @@ import xxhash
 
 from skilltide_core.folding import fold_table
 
-#: A sketch is a one-permutation MinHash of a text's runs of four letters, with one byte for each bin (0 if empty).
+#: A sketch is a one-permutation MinHash of a text's runs of four letters, with one byte for each bin (0 if empty),
+#: and then the number of runs.
 BINS = 256
 _RUN = 4
-#: The least Jaccard similarity of those runs at which two texts are nearly the same.
-NEARLY_THE_SAME = 0.7
+_SKETCH = np.dtype([("bins", np.uint8, BINS), ("runs", "<u4")])
+#: Two texts are nearly the same when this share of their runs is common to both (Jaccard similarity) ...
+_LEAST_SHARED = 0.7
+#: ... or when the shorter lies within the longer and is a good part of it, as when a list of benefits is added.
+_LEAST_CONTAINED, _LEAST_SHARED_IF_CONTAINED = 0.92, 0.45
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _EMPTY = np.iinfo(np.uint32).max
 
@@ -48,11 +52,16 @@ def _sketches(letters: np.ndarray, owners: np.ndarray, texts: int) -> np.ndarray
         mixed = (mixed ^ (mixed >> np.uint64(32))) * _MIX
         slots = owners[: len(runs)][whole].astype(np.int64) * BINS + (mixed >> np.uint64(56)).astype(np.int64)
         np.minimum.at(least, slots, (mixed >> np.uint64(24)).astype(np.uint32))
-    return np.where(least == _EMPTY, 0, least % 255 + 1).astype(np.uint8).reshape(texts, BINS)
+    sketches = np.empty(texts, _SKETCH)
+    sketches["bins"] = np.where(least == _EMPTY, 0, least % 255 + 1).reshape(texts, BINS)
+    sketches["runs"] = np.maximum(np.bincount(owners, minlength=texts) - _RUN + 1, 1)
+    return sketches
 
 
-def similarity(sketch: bytes, others: Sequence[bytes]) -> np.ndarray:
-    """The estimated Jaccard similarity of one text to each of several."""
-    own, rest = np.frombuffer(sketch, np.uint8), np.frombuffer(b"".join(others), np.uint8).reshape(-1, BINS)
-    shared = ((rest == own) & (own > 0)).sum(axis=1)
-    return shared / np.maximum(np.count_nonzero(rest | own, axis=1), 1)
+def nearly_the_same(sketch: bytes, others: Sequence[bytes]) -> np.ndarray:
+    """For each of the others, whether its text is nearly the same as this one."""
+    own, rest = np.frombuffer(sketch, _SKETCH), np.frombuffer(b"".join(others), _SKETCH)
+    agreeing = ((rest["bins"] == own["bins"]) & (own["bins"] > 0)).sum(axis=1)
+    shared = agreeing / np.maximum((rest["bins"] | own["bins"] > 0).sum(axis=1), 1)
+    contained = shared / (1 + shared) * (own["runs"] + rest["runs"]) / np.minimum(own["runs"], rest["runs"])
+    return (shared >= _LEAST_SHARED) | ((contained >= _LEAST_CONTAINED) & (shared >= _LEAST_SHARED_IF_CONTAINED))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
-from skilltide_core.postings.reposts.likeness import BINS, NEARLY_THE_SAME, similarity
+from skilltide_core.postings.reposts.likeness import BINS, nearly_the_same
 
 #: Up to this many originals, a posting is compared with each. Past it, only with those that share a band of its sketch.
 _FEW = 64
@@ -35,9 +35,9 @@ class Originals:
         """The earliest original that the posting repeats. If there is none, it becomes an original itself."""
         near = [self._all[index] for index in self._candidates(posting)]
         if near := [original for original in near if self._is_open(original, posting)]:
-            scores = similarity(posting.sketch, [original.sketch for original in near])
-            for original, score in zip(near, scores.tolist(), strict=True):
-                if score >= NEARLY_THE_SAME or original.copy_key == posting.copy_key:
+            alike = nearly_the_same(posting.sketch, [original.sketch for original in near])
+            for original, is_alike in zip(near, alike.tolist(), strict=True):
+                if is_alike or original.copy_key == posting.copy_key:
                     return original.posting_id
         self._by_text[posting.copy_key].append(len(self._all))
         self._all.append(posting)

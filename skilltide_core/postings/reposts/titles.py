@@ -9,6 +9,8 @@ from skilltide_core.folding import fold
 _CODE = r"""
     (职位|岗位|需求)?(编号|编码|代码|id)\s?:?\s?[a-z-]{0,8}\d[a-z\d-]*
   | (?<![a-z\d])(?!(iso|iatf|ts|gb|office|win|web|stm|as|s7)\d)[a-z]{0,16}\d{4,}[a-z\d]*(?![届级年\d])
+  | (?<=[(\[【])(?!(iso|iatf|office|win|stm|esp)\d)[a-z]{0,4}-?\d{2,}[a-z\d]*(?=[)\]】])
+  | (?<![a-z\d.])\d{2,3}$
 """
 _AMOUNT = (
     r"(?<![a-z\d.])\d[\d.]*\s?[kw千万]?(\s?[-~到至]\s?\d[\d.]*)?\s?([kw](?![a-z])|[千万元薪名人块])[元起+]?(以上)?"
@@ -28,7 +30,7 @@ def _noise() -> re.Pattern[str]:
 def bare_title(title: str, city: str | None = None) -> str:
     """`【急招】Java开发(J10234) 双休` becomes `java开发`. The posting's own city says nothing more, and goes too."""
     folded = fold(title).replace("c++", "cplusplus").replace("c#", "csharp")
-    bare = _noise().sub(" ", folded)
+    bare = _noise().sub(" ", _noise().sub(" ", folded))  # Removing one perk can end the phrase of another.
     if city:
         bare = bare.replace(f"{city}市", " ").replace(city, " ")
     return re.sub(r"[\W_]+", "", bare) or re.sub(r"[\W_]+", "", folded)
