@@ -11,7 +11,7 @@ _DASH = re.compile("[\u2010-\u2015\u2212]")
 _NEEDLESS_SPACE = re.compile(r"(?<=[\u3000-\u9fff/(-]) | (?=[\u3000-\u9fff/)+#-])")
 # From the first letter to the last, with the dot of `.net` and the signs of `c++` and `c#`.
 _CORE = re.compile(r"(?:(?<!\.)\.(?=[a-z]))?[^\W_](?:.*[^\W_])?[+#]*")
-_BRACKETS = ("()", "[]", "《》", "【】")
+_BRACKETS = {"(": ")", "[": "]", "《": "》", "【": "】"}
 _NOT_IN_KEY = re.compile(r"[^\w+#&\n]|_")
 
 
@@ -21,12 +21,12 @@ def _fold_characters(text: str) -> str:
 
 
 def fold_term(text: str) -> str:
-    """`「Ｄｉｆｙ 工作流」` becomes `dify工作流`. One space stays between Latin words. Punctuation alone gives ``."""
+    """`「Ｄｉｆｙ 工作流」` becomes `dify工作流`. One space stays between Latin words. Punctuation alone is empty."""
     text = _NEEDLESS_SPACE.sub("", _DASH.sub("-", " ".join(_fold_characters(text).split())))
     if not (core := _CORE.search(text)):
         return ""
     term = core[0]
-    for opening, closing in _BRACKETS:
+    for opening, closing in _BRACKETS.items():
         if text.startswith(closing, core.end()) and term.count(opening) > term.count(closing):
             return term + closing
     return term

@@ -53,7 +53,8 @@ NEIGHBOURS = (
 )
 NEW_NAMES = (
     "Scapy|FastAI|Sprint|Flasky|Pytorchy|Redix|Nixt|Rython|PostgREST|Pointer|Election|OpenML|ISO 2000|ISO50002|IP67|"
-    "PS5|S8|R2|C3驾照|Go2|contact management|future|销售系统|调度算法|AI平台|华为认证|Sparkskills"
+    "PS5|S8|R2|C3驾照|Go2|contact management|future|销售系统|调度算法|AI平台|华为认证|Sparkskills|"
+    "服务器软件|焊接工具|principles|requires"
 )
 
 

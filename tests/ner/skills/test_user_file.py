@@ -1,4 +1,5 @@
 from itertools import permutations
+from pathlib import Path
 
 import pytest
 
@@ -136,3 +137,11 @@ def test_a_missing_or_binary_file_is_refused(tmp_path):
 def test_big5_is_refused_rather_than_misread(load):
     with pytest.raises(SkilltideError, match="save it as CSV UTF-8"):
         load("name,aliases\n溝通能力,會說話|口才好\n", "cp950")
+
+
+def test_the_manuals_example_does_what_it_says(load):
+    manual = (Path(__file__).parents[3] / "docs" / "skills.md").read_text(encoding="utf-8")
+    names = load(manual.split("```csv\n")[1].split("```")[0])
+    found = [names.resolve(term).name for term in ("kube", "巨量星图", "AutoCAD", "vue3")]
+    assert found == ["Kubernetes", "星图", "CAD", "Vue3"]
+    assert names.resolve("办公自动化软件") is None
