@@ -12,10 +12,8 @@ if TYPE_CHECKING:
 #: A share is flagged as `small` when it rests on fewer postings than this, or on fewer that ask for the skill.
 LEAST_POSTINGS = 30
 LEAST_ASKING = 5
-#: Every interval is a 95% one; this is its normal quantile.
-Z = 1.959963984540054
 
-_DTYPES = {str: "object", float: "float64", int: "int64", bool: "bool"}
+_DTYPES = {str: "object", float: "float64", int: "int64", bool: "bool", list: "object"}
 _NULLABLE_DTYPES = _DTYPES | {int: "Int64", bool: "boolean"}
 
 

@@ -10,8 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skilltide.analyses.answer import Z
-
 #: The columns whose mix is held fixed.
 STRATA = ("source", "occupation")
 
@@ -30,29 +28,40 @@ class Shares(NamedTuple):
     effective_postings: np.ndarray
 
 
-def wilson_interval(share: np.ndarray, postings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    centre, scale = share + Z**2 / (2 * postings), 1 + Z**2 / postings
-    margin = Z * np.sqrt(share * (1 - share) / postings + Z**2 / (4 * postings**2))
-    return np.clip((centre - margin) / scale, 0, share), np.clip((centre + margin) / scale, share, 1)
-
-
-def fixed_mix_shares(asking: np.ndarray, totals: np.ndarray) -> Shares:
+def fixed_mix_shares(asking: np.ndarray, totals: np.ndarray, anchor: int | None = None) -> Shares:
     """Both arrays have a row for each stratum and a column for each period. The mix is that of all linked periods."""
     shares = Shares(np.full(totals.shape[1], np.nan), np.full(totals.shape[1], np.nan))
     if totals.any():
-        periods = _linked_periods(totals)
+        periods = _linked_periods(totals, anchor)
         cells = np.ix_(totals[:, periods].any(axis=1), periods)
         shares.share[periods], shares.effective_postings[periods] = _standardised(asking[cells], totals[cells])
     return shares
 
 
-def _linked_periods(totals: np.ndarray) -> np.ndarray:
-    """The largest set of periods joined by shared strata. Across a break, time and source cannot be told apart."""
+def common_mix(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """One mix for two sets of postings, from the size of each stratum in each: Mantel and Haenszel's weights.
+
+    A stratum that either set lacks has no weight, and one that either barely has cannot swing the result.
+    """
+    weights = first * second / np.maximum(first + second, 1)
+    return weights / (weights.sum() or 1)
+
+
+def effective_postings(mix: np.ndarray, totals: np.ndarray) -> float:
+    """How many postings, drawn at the mix, would be as telling as these are when reweighted to it (Kish)."""
+    return float(1 / (mix**2 / np.maximum(totals, 1)).sum()) if mix.any() else 0.0
+
+
+def _linked_periods(totals: np.ndarray, anchor: int | None) -> np.ndarray:
+    """The periods that shared strata join to the anchor, or else the largest such set.
+
+    Across a break, a change over time cannot be told from a change of source.
+    """
     present = (totals > 0).astype(float)
     linked = present.T @ present > 0
     while not np.array_equal(further := linked.astype(float) @ linked > 0, linked):
         linked = further
-    return linked[np.argmax(linked @ totals.sum(axis=0))]
+    return linked[np.argmax(linked @ totals.sum(axis=0)) if anchor is None else anchor]
 
 
 def _standardised(asking: np.ndarray, totals: np.ndarray) -> Shares:

@@ -5,12 +5,15 @@ import io
 import re
 from collections import defaultdict
 from functools import cache
+from os import PathLike
 from pathlib import Path
 
-from ner.skills import SkillNames
+from ner.skills import SkillNames, load_skill_names
 from ner.skills.table import read_data, split_alias
+from skilltide.analyses.answer import Answer
 from skilltide.analyses.filters import plain_name, unknown_name
 from skilltide_core.errors import SkilltideError
+from skilltide_core.settings import load_settings
 
 GROUP = "group"
 SHIPPED = Path(__file__).with_name("data") / "skill_groups.csv"
@@ -21,12 +24,12 @@ _BETWEEN = re.compile("[|｜,，;；、\n]")
 class SkillGroups:
     """A user's group takes the place of a shipped one with the same name."""
 
-    def __init__(self, user_file: Path | None = None) -> None:
+    def __init__(self, user_file: str | PathLike[str] | None = None) -> None:
         self._members: dict[str, list[str]] = {}
         self._spellings: dict[str, str] = {}
         self._add(SHIPPED.read_text(encoding="utf-8-sig"), SHIPPED)
         if user_file:
-            self._add(_text_of(user_file), user_file)
+            self._add(_text_of(path := Path(user_file).expanduser()), path)
 
     @property
     def names(self) -> list[str]:
@@ -34,6 +37,13 @@ class SkillGroups:
 
     def find(self, typed: str) -> str | None:
         return self._spellings.get(plain_name(typed))
+
+    def parse(self, typed: str) -> str:
+        """For a name that can only be a group's. `group:ai`, `ai` and `ai_skills` are all the same."""
+        short = typed.removeprefix(f"{GROUP}:")
+        if name := self.find(short) or self.find(f"{short}_skills"):
+            return name
+        raise unknown_name("skill group", short, self.names)
 
     def skills(self, group: str, names: SkillNames, within: tuple[str, ...] = ()) -> tuple[str, ...]:
         """The canonical names of its members, without those that it marks with `not:`."""
@@ -51,9 +61,7 @@ class SkillGroups:
     def _expanded(self, member: str, names: SkillNames, within: tuple[str, ...]) -> tuple[str, ...]:
         kind, _, name = member.partition(":")
         if kind == GROUP:
-            if not (group := self.find(name)):
-                raise unknown_name("skill group", name, self.names)
-            return self.skills(group, names, within)
+            return self.skills(self.parse(name), names, within)
         spellings = [member]
         if kind == "category":
             category, skill_type = split_alias(name.strip())
@@ -84,6 +92,19 @@ class SkillGroups:
         except csv.Error as error:
             raise SkilltideError(f"{file}, line {reader.line_num}: {error}.") from error
         self._members |= members
+
+
+def group_members(
+    name: str | None = None,
+    skill_groups: str | PathLike[str] | None = None,
+    skill_aliases: str | PathLike[str] | None = None,
+) -> Answer:
+    groups, names = (
+        SkillGroups(skill_groups),
+        load_skill_names(load_settings(skill_aliases=skill_aliases).skill_aliases),
+    )
+    chosen = [groups.parse(name)] if name else groups.names
+    return Answer({"group": str, "skill": str}, [(g, skill) for g in chosen for skill in groups.skills(g, names)])
 
 
 def _text_of(file: Path) -> str:

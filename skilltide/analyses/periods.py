@@ -24,12 +24,13 @@ class Period(StrEnum):
         quarter = "month[1:4] || '-Q' || ((month[6:7]::INT + 2) // 3)"
         return {"month": "month", "quarter": quarter, "year": "month[1:4]"}[self]
 
+    def of(self, month: str) -> str:
+        return {"month": month, "quarter": f"{month[:4]}-Q{(int(month[5:]) + 2) // 3}", "year": month[:4]}[self]
+
     def between(self, first: str, last: str) -> list[str]:
         """Every period from one to the other, both included."""
         months = range(month_number(parse_months(first).first), month_number(parse_months(last).last) + 1)
-        if self is Period.quarter:
-            return [f"{number // 12}-Q{number % 12 // 3 + 1}" for number in months[::3]]
-        return [str(number // 12) for number in months[::12]] if self is Period.year else list(map(month_name, months))
+        return list(dict.fromkeys(self.of(month_name(number)) for number in months))
 
 
 class Months(NamedTuple):

@@ -5,7 +5,6 @@ Only original postings with a description are ever selected, since only they can
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self, Unpack
 
 from skilltide.analyses.filters import DIMENSIONS, Filters, listed, parse_value
@@ -16,6 +15,9 @@ from skilltide_core.errors import SkilltideError
 from skilltide_core.settings import load_settings
 from skilltide_core.warehouse.tables import CELL, POSTING_COUNTS, POSTING_SKILLS, POSTINGS, SKILL_COUNTS, Table
 from skilltide_core.warehouse.warehouse import Warehouse
+
+#: Who a row of `postings` is from. Where the employer is unknown, postings with one text are taken to share one.
+EMPLOYER = "coalesce(company_key, text_id)"
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,15 @@ class Selection:
     skill_types: tuple[str, ...] = ()
     any_city: bool = False
     predicted_industry: bool = False
+    #: A skill or group that every posting must ask for.
+    required: Subject | None = None
 
     def where(self, **values: Iterable[str]) -> Self:
         """The same run with these filters replaced. The values must be spelt as they are stored."""
         return replace(self, values={**self.values, **{name: tuple(given) for name, given in values.items()}})
+
+    def asking_for(self, subject: Subject) -> Self:
+        return replace(self, required=subject)
 
     def during(self, *periods: Months) -> Self:
         """Those of the postings that fall in any of the periods; with no period, the dated ones."""
@@ -56,6 +63,9 @@ class Selection:
         if self.months is not None:
             ranges = (f"month BETWEEN {bind(first)} AND {bind(last)}" for first, last in self.months)
             tests.append(f"({' OR '.join(ranges) or 'false'})")
+        if self.required:
+            asking = replace(self, skill_types=()).mentions([self.required])
+            tests.append(f"posting_id IN (SELECT posting_id FROM {asking})")
         return " AND ".join(tests) or "true"
 
     def postings(self, *by: str) -> str:
@@ -98,7 +108,7 @@ class Selection:
         """Whether the count tables can tell these postings apart, by these columns."""
         columns = {*self.values, *by}
         widened = (self.any_city and "city" in columns) or (self.predicted_industry and "industry" in columns)
-        return columns <= set(CELL) and not widened
+        return columns <= set(CELL) and not widened and not self.required
 
     def _meaning(self, column: str) -> str:
         return "coalesce(industry, industry_predicted)" if column == "industry" and self.predicted_industry else column
@@ -127,8 +137,7 @@ def select(**filters: Unpack[Filters]) -> Selection:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     settings = load_settings(warehouse=filters.get("warehouse"), skill_aliases=filters.get("skill_aliases"))
     snapshot = Snapshot(Warehouse(settings.warehouse))
-    groups = filters.get("skill_groups")
-    vocabulary = Vocabulary(snapshot, settings.skill_aliases, Path(groups).expanduser() if groups else None)
+    vocabulary = Vocabulary(snapshot, settings.skill_aliases, filters.get("skill_groups"))
     any_city = filters.get("any_city", False)
     values = {
         dimension: tuple(dict.fromkeys(parse_value(snapshot, dimension, name, any_city) for name in names))

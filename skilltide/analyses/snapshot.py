@@ -1,7 +1,7 @@
 """The tables of one published run, opened only when a query names them."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -45,6 +45,17 @@ class Snapshot:
         """A condition that the column holds one of the values."""
         listed = ", ".join(map(self.bind, values))
         return f"{column} IN ({listed})" if listed else "false"
+
+    def listing(self, key: Sequence[str], keys: Collection[Sequence[str | None]], **numbers: Sequence[int]) -> str:
+        """What follows JOIN, to add columns of whole numbers to the rows with these keys. Null matches null."""
+        columns = [
+            *(
+                f"unnest({self.bind([row[at] for row in keys])}::VARCHAR[]) AS its_{name}"
+                for at, name in enumerate(key)
+            ),
+            *(f"unnest({self.bind(list(values))}::BIGINT[]) AS {name}" for name, values in numbers.items()),
+        ]
+        return f"(SELECT {', '.join(columns)}) ON {' AND '.join(f'{c} IS NOT DISTINCT FROM its_{c}' for c in key)}"
 
     def execute(self, query: str) -> duckdb.DuckDBPyConnection:
         return self.connection.execute(query, {name: self._values[name] for name in _PARAMETER.findall(query)})

@@ -1,13 +1,16 @@
 """A skill's share of postings over time: as crawled, and at a fixed mix of source and occupation."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from skilltide.analyses.answer import LEAST_POSTINGS, Answer, is_small
-from skilltide.analyses.fixed_mix import STRATA, fixed_mix_shares, wilson_interval
+from skilltide.analyses.fixed_mix import STRATA, fixed_mix_shares
+from skilltide.analyses.inference import wilson_interval
 from skilltide.analyses.periods import Period
 from skilltide.analyses.selection import Selection
 from skilltide.analyses.vocabulary import Subject
@@ -18,47 +21,59 @@ _SHARES = ("share", "share_low", "share_high", "fixed_share", "fixed_low", "fixe
 _FIGURES = {"postings": int, "total_postings": int, **dict.fromkeys(_SHARES, float), "small": bool}
 
 
-class History(NamedTuple):
-    """Counts with a row for each stratum and a column for each period, those without postings included."""
-
+class Sizes(NamedTuple):
+    strata: list[tuple[str | None, ...]]
+    #: Every period from the first with postings to the last.
     periods: list[str]
+    #: Postings, with a row for each stratum and a column for each period.
     totals: np.ndarray
-    asking: dict[Subject, np.ndarray]
+
+    def without_gaps(self) -> "Sizes":
+        present = self.totals.any(axis=0)
+        return Sizes(self.strata, list(compress(self.periods, present)), self.totals[:, present])
 
 
-def history(selection: Selection, subjects: Sequence[Subject], period: Period = Period.month) -> History:
-    snapshot, dated = selection.snapshot, selection.during()
-    cell = f"{period.sql}, {', '.join(STRATA)}"
-    sizes = snapshot.rows(
-        f"SELECT {cell}, sum(total_postings) FROM {selection.totals('month', *STRATA)} GROUP BY ALL ORDER BY ALL"
-    )
-    if undated := sum(size[-1] for size in sizes if size[0] is None):
+def stratum_sizes(selection: Selection, period: Period = Period.month) -> Sizes:
+    cells = selection.snapshot.rows(f"""
+        SELECT {period.sql}, {", ".join(STRATA)}, sum(total_postings) FROM {selection.totals("month", *STRATA)}
+        GROUP BY ALL ORDER BY ALL""")
+    if undated := sum(cell[-1] for cell in cells if cell[0] is None):
         log.info("%s undated postings count in no %s.", f"{undated:,}", period)
-    if not (sizes := [size for size in sizes if size[0] is not None]):
-        return History([], np.zeros((0, 0)), {subject: np.zeros((0, 0)) for subject in subjects})
-    columns = {name: index for index, name in enumerate(period.between(sizes[0][0], sizes[-1][0]))}
-    rows = {stratum: index for index, stratum in enumerate(dict.fromkeys(size[1:-1] for size in sizes))}
-    totals = np.zeros((len(rows), len(columns)))
-    for name, *stratum, total in sizes:
-        totals[rows[tuple(stratum)], columns[name]] = total
-    asking = {(subject.name, subject.is_group): np.zeros_like(totals) for subject in subjects}
-    counts = dated.asking("month", *STRATA, subjects=subjects)
-    for skill, is_group, name, *stratum, postings in snapshot.rows(
-        f"SELECT skill, type = 'group', {cell}, sum(postings) FROM {counts} GROUP BY ALL"
-    ):
-        asking[skill, is_group][rows[tuple(stratum)], columns[name]] = postings
-    return History(list(columns), totals, {subject: asking[subject.name, subject.is_group] for subject in subjects})
+    cells = [cell for cell in cells if cell[0] is not None]
+    strata = list(dict.fromkeys(cell[1:-1] for cell in cells))
+    periods = period.between(cells[0][0], cells[-1][0]) if cells else []
+    return Sizes(strata, periods, _matrix(strata, periods, cells))
+
+
+def stratum_counts(
+    selection: Selection, subjects: Sequence[Subject], sizes: Sizes, period: Period = Period.month
+) -> dict[Subject, np.ndarray]:
+    """The postings that ask for each subject, in the shape of `sizes.totals`."""
+    cells = defaultdict(list)
+    for skill, is_group, *cell in selection.snapshot.rows(f"""
+            SELECT skill, type = 'group', {period.sql}, {", ".join(STRATA)}, sum(postings)
+            FROM {selection.during().asking("month", *STRATA, subjects=subjects)} GROUP BY ALL"""):
+        cells[skill, is_group].append(cell)
+    return {s: _matrix(sizes.strata, sizes.periods, cells[s.name, s.is_group]) for s in subjects}
+
+
+def _matrix(strata: list[tuple[str | None, ...]], periods: list[str], cells: Sequence[Sequence[Any]]) -> np.ndarray:
+    rows, columns = ({name: index for index, name in enumerate(names)} for names in (strata, periods))
+    matrix = np.zeros((len(strata), len(periods)))
+    for period, *stratum, count in cells:
+        matrix[rows[tuple(stratum)], columns[period]] = count
+    return matrix
 
 
 def skill_trend(selection: Selection, subjects: Sequence[Subject], period: Period = Period.month) -> Answer:
     """A row for each subject and period. One without postings has nulls, so that a chart shows the gap."""
-    past = history(selection, subjects, period)
+    sizes = stratum_sizes(selection, period)
     rows = [
-        (name, subject.name, *figures)
-        for subject, asking in past.asking.items()
-        for name, figures in zip(past.periods, _figures(asking, past.totals), strict=True)
+        (name, subject.name, subject.type, *figures)
+        for subject, asking in stratum_counts(selection, subjects, sizes, period).items()
+        for name, figures in zip(sizes.periods, _figures(asking, sizes.totals), strict=True)
     ]
-    answer = Answer({str(period): str, "skill": str, **_FIGURES}, rows)
+    answer = Answer({str(period): str, "skill": str, "type": str, **_FIGURES}, rows)
     if any(row["share"] is not None and row["fixed_share"] is None for row in answer.records()):
         log.info("fixed_share is empty where a %s shares no source and occupation with the rest.", period)
     return answer

@@ -1,12 +1,14 @@
 """From the name that a user types to the skill, or group of skills, that an analysis is about."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from ner.skills import SkillNames, fold_term, load_skill_names
 from ner.skills.spelling import key_of
-from skilltide.analyses.filters import did_you_mean, unknown_name
+from skilltide.analyses.filters import Names, did_you_mean
 from skilltide.analyses.groups import GROUP, SkillGroups
 from skilltide.analyses.snapshot import Snapshot
 from skilltide_core.errors import SkilltideError
@@ -25,9 +27,13 @@ class Subject(NamedTuple):
     def is_group(self) -> bool:
         return self.type == GROUP
 
+    @classmethod
+    def of_skill(cls, name: str, skill_type: str) -> "Subject":
+        return cls(name, skill_type, (name,))
+
 
 class Vocabulary:
-    def __init__(self, snapshot: Snapshot, aliases_file: Path | None, groups_file: Path | None) -> None:
+    def __init__(self, snapshot: Snapshot, aliases_file: Path | None, groups_file: str | PathLike[str] | None) -> None:
         self._snapshot, self._aliases_file = snapshot, aliases_file
         self._groups = SkillGroups(groups_file)
 
@@ -38,26 +44,31 @@ class Vocabulary:
     def groups(self) -> list[Subject]:
         return [self._group(name) for name in self._groups.names]
 
-    def subjects(self, *typed: str) -> list[Subject]:
-        return list(dict.fromkeys(map(self.subject, typed)))
+    def subjects(self, typed: str | Sequence[str]) -> list[Subject]:
+        return list(dict.fromkeys(map(self.subject, [typed] if isinstance(typed, str) else typed)))
+
+    def chosen(self, typed: Names, groups: bool) -> list[Subject] | None:
+        """The skills named and, if asked for, every group. None stands for every skill."""
+        return list(dict.fromkeys([*self.subjects(typed or ()), *(self.groups() if groups else ())])) or None
 
     def subject(self, typed: str) -> Subject:
         """A group's name or alias, a skill's, a term that only the warehouse has, or a group's short name."""
-        short = typed.removeprefix(f"{GROUP}:")
-        if name := self._groups.find(short) or (short != typed and self._groups.find(f"{short}_skills")):
-            return self._group(name)
-        if short != typed:
-            raise unknown_name("skill group", short, self._groups.names)
+        if typed.startswith(f"{GROUP}:") or self._groups.find(typed):
+            return self._group(self._groups.parse(typed))
         skill = self.names.resolve(typed)
         # The tables may have been built with other aliases than those in force now.
         spellings = [*([skill.name] if skill else []), typed, fold_term(typed)]
         if found := next(filter(None, map(self._stored, dict.fromkeys(spellings))), None):
             return found
         if skill and skill.type:
-            return Subject(skill.name, skill.type, (skill.name,))
+            return Subject.of_skill(skill.name, skill.type)
         if name := self._groups.find(f"{typed}_skills"):
             return self._group(name)
         return self._stored_alike(typed)
+
+    def of_row(self, name: str, kind: str) -> Subject:
+        """The subject of a result's row, from its `skill` and `type`."""
+        return self._group(name) if kind == GROUP else Subject.of_skill(name, kind)
 
     def _group(self, name: str) -> Subject:
         return Subject(name, GROUP, self._groups.skills(name, self.names))
@@ -67,7 +78,7 @@ class Vocabulary:
         rows = snapshot.rows(
             f"SELECT type FROM {snapshot.table(SKILL_COUNTS)} WHERE skill = {snapshot.bind(name)} LIMIT 1"
         )
-        return Subject(name, rows[0][0], (name,)) if rows else None
+        return Subject.of_skill(name, rows[0][0]) if rows else None
 
     def _stored_alike(self, typed: str) -> Subject:
         """The stored term that differs only in case or punctuation; failing that, an error that lists the nearest."""
@@ -79,7 +90,7 @@ class Vocabulary:
             ORDER BY postings DESC, skill LIMIT 200""")
         for name, skill_type in near:
             if key_of(fold_term(name)) == key_of(term):
-                return Subject(name, skill_type, (name,))
+                return Subject.of_skill(name, skill_type)
         groups = [name for name in self._groups.names if len(term) > 2 and term[:4] in name]
         suggested = [*(skill.name for skill in self.names.suggest(typed)), *groups[:1], *(name for name, _ in near[:2])]
         remedy = (

@@ -9,6 +9,8 @@ from typer import Option
 
 from skilltide.cli import options
 
+SkillGroups = Annotated[Path | None, Option(metavar="FILE", help="Your own skill groups.")]
+
 
 def _names(metavar: str, meaning: str, *flags: str) -> Any:
     return Annotated[list[str] | None, Option(*flags, metavar=metavar, help=meaning)]
@@ -31,7 +33,7 @@ _OPTIONS: dict[str, Any] = {
     "end": Annotated[str | None, Option("--to", metavar="PERIOD", help="The last month to take.")],
     "warehouse": options.Warehouse,
     "skill_aliases": options.SkillAliases,
-    "skill_groups": Annotated[Path | None, Option(metavar="FILE", help="Your own skill groups.")],
+    "skill_groups": SkillGroups,
 }
 _SWITCHES = ("any_city", "predicted_industry")
 

@@ -1,0 +1,76 @@
+"""The sentences behind a number, from the spans that the tagger stored."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from skilltide.analyses.answer import Answer, row_limit
+from skilltide.analyses.periods import Period
+from skilltide.analyses.selection import EMPLOYER, Selection
+from skilltide.analyses.vocabulary import Subject
+from skilltide_core.warehouse.tables import ANNOTATIONS, POSTINGS
+
+EXAMPLES_PER_ROW = 3
+_SHOWN = ("month", "source", "company", "title", "url")
+_COLUMNS = dict.fromkeys(("skill", "term", "sentence", "posting_id", *_SHOWN), str)
+_SENTENCE_END = re.compile(r"[\r\n。；;！!？?]|\.(?=\s)")
+#: How far a sentence may reach on either side of its term, in characters.
+_REACH = 60
+
+
+def example_sentences(
+    selection: Selection, subjects: Sequence[Subject], limit: int | None = 10, period: Period | None = None
+) -> Answer:
+    """For each subject, or subject and period, a sentence from each of the newest postings, one for each employer."""
+    snapshot, names = selection.snapshot, selection.vocabulary.names
+    group = f"skill, {period.sql}" if period else "skill"
+    newest = "ORDER BY month DESC NULLS LAST, posting_id"
+    most = f"QUALIFY row_number() OVER (PARTITION BY {group} {newest}) <= {snapshot.bind(limit)}"
+    chosen = snapshot.rows(f"""
+        FROM (SELECT skill, posting_id, text_id, month
+              FROM {selection.mentions(subjects)} JOIN {selection.postings()} USING (posting_id)
+              QUALIFY row_number() OVER (PARTITION BY {group}, {EMPLOYER} {newest}) = 1)
+        {most if row_limit(limit) else ""} {newest}""")
+    if not chosen:
+        return Answer(_COLUMNS, [])
+    _, ids, text_ids, months = map(set, zip(*chosen, strict=True))
+    table = snapshot.table(POSTINGS, None if None in months else months.__contains__)
+    stated = f"SELECT posting_id, description, {', '.join(_SHOWN)} FROM {table}"
+    postings = {row[0]: row[1:] for row in snapshot.rows(f"{stated} WHERE {snapshot.one_of('posting_id', ids)}")}
+    tagged = snapshot.table(ANNOTATIONS, lambda model: model == snapshot.run.model)
+    spans = dict(snapshot.rows(f"SELECT text_id, spans FROM {tagged} WHERE {snapshot.one_of('text_id', text_ids)}"))
+
+    members = {subject.name: set(subject.skills) for subject in subjects}
+    rows: dict[str, list[tuple[Any, ...]]] = {name: [] for name in members}
+    for name, posting_id, text_id, _ in chosen:
+        description, *shown = postings[posting_id]
+        for span in spans.get(text_id, ()):
+            skill = names.resolve(span["text"], span["type"])
+            if skill and skill.name in members[name]:
+                sentence = sentence_around(description, span["start"], span["start"] + len(span["text"]))
+                rows[name].append((name, span["text"], sentence, posting_id, *shown))
+                break
+    return Answer(_COLUMNS, [row for of_subject in rows.values() for row in of_subject])
+
+
+def with_examples(answer: Answer, *selections: Selection, period: Period | None = None) -> Answer:
+    """The answer with a column `examples`: a few sentences for each row's skill, from the first selection with any."""
+    records = answer.records()
+    subjects = list({selections[0].vocabulary.of_row(record["skill"], record["type"]) for record in records})
+    sentences: dict[tuple[str, str | None], list[str]] = defaultdict(list)
+    for selection in selections:
+        for example in example_sentences(selection, subjects, EXAMPLES_PER_ROW, period).records():
+            sentences[example["skill"], period and period.of(example["month"])].append(example["sentence"])
+    examples = (sentences[record["skill"], period and record[period]][:EXAMPLES_PER_ROW] for record in records)
+    return Answer(
+        {**answer.columns, "examples": list}, [(*row, e) for row, e in zip(answer.rows, examples, strict=True)]
+    )
+
+
+def sentence_around(text: str, start: int, end: int) -> str:
+    """The sentence that holds a span, with `…` where a long one is cut."""
+    *earlier, before = _SENTENCE_END.split(text[max(start - _REACH, 0) : start])
+    after, *later = _SENTENCE_END.split(text[end : end + _REACH])
+    opening, closing = "…" * (not earlier and start > _REACH), "…" * (not later and end + _REACH < len(text))
+    return opening + (before + text[start:end] + after).strip() + closing
