@@ -1,4 +1,4 @@
-"""Build `postings`: merge each posting's observations, classify it, mark reposts, and rewrite the partitions that changed.
+"""Build `postings`: merge observations, classify, mark reposts, and rewrite the partitions that changed.
 
 Reposts are looked for within a block: the postings with one employer, city and bare title. A posting with no employer
 joins the block of the earliest posting that has one and the same city and text; failing that, it shares a block with

@@ -37,8 +37,7 @@ def run(
     classifier: Classifier = None,
     device: options.Device = None,
     skill_aliases: options.SkillAliases = None,
-    employer_aliases: Classifier = Annotated[Path | None, Option(metavar="DIR", help="Your own occupation classifier.")]
-EmployerAliases = None,
+    employer_aliases: EmployerAliases = None,
     repost_days: RepostDays = None,
     master: Master = None,
     form: options.FormatOption = Format.table,
@@ -68,8 +67,7 @@ def step(
     classifier: Classifier = None,
     device: options.Device = None,
     skill_aliases: options.SkillAliases = None,
-    employer_aliases: Classifier = Annotated[Path | None, Option(metavar="DIR", help="Your own occupation classifier.")]
-EmployerAliases = None,
+    employer_aliases: EmployerAliases = None,
     repost_days: RepostDays = None,
     master: Master = None,
     form: options.FormatOption = Format.table,
@@ -91,8 +89,7 @@ def forget(
     classifier: Classifier = None,
     device: options.Device = None,
     skill_aliases: options.SkillAliases = None,
-    employer_aliases: Classifier = Annotated[Path | None, Option(metavar="DIR", help="Your own occupation classifier.")]
-EmployerAliases = None,
+    employer_aliases: EmployerAliases = None,
     repost_days: RepostDays = None,
     master: Master = None,
 ) -> None:

@@ -7,7 +7,7 @@ import pytest
 import skilltide
 from tests.spark_jobs.tables import query
 
-JAVA = "负责订单系统的需求分析与开发，精通Java，熟悉MySQL和Redis，了解Java虚拟机，具备良好的沟通能力，有电商经验者优先考虑。"
+JAVA = "负责订单系统的需求分析，精通Java，熟悉MySQL和Redis，了解Java虚拟机，具备良好的沟通能力，有电商经验者优先考虑。"
 BOOKS = "负责公司账务处理和纳税申报，熟练使用Excel和用友软件，持有注册会计师证书者优先，工作认真负责。"
 CASES = {
     "first": {"posted_on": "2025-01-01"},
