@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ def run(name: str, values: Sequence[str] = (), options: Mapping[str, Any] | None
     """Run `skilltide NAME`, with its output in the task's log. An option's value may be a list, or None for none."""
     line = _command_line(name, values, options or {})
     log.info("Running %s", shlex.join(line))
+    worker = os.getppid()
     guard = subprocess.Popen(
         [sys.executable, "-I", "-c", _GUARD],
         stdin=subprocess.PIPE,
@@ -46,9 +48,13 @@ def run(name: str, values: Sequence[str] = (), options: Mapping[str, Any] | None
         airflow_handler = signal.signal(signal.SIGTERM, lambda *_: lifeline.close())
         try:
             # Airflow would label every line of standard error, progress included, as an error.
-            status = subprocess.Popen(
+            command = subprocess.Popen(
                 line, env=_environment(), stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT, process_group=guard.pid
-            ).wait()
+            )
+            while (status := command.poll()) is None:
+                if os.getppid() != worker:  # Airflow will start this task again elsewhere.
+                    lifeline.close()
+                time.sleep(0.1)
         finally:
             signal.signal(signal.SIGTERM, airflow_handler)
     if status:

@@ -17,6 +17,8 @@ export AIRFLOW__CORE__DAGS_FOLDER=${AIRFLOW__CORE__DAGS_FOLDER:-$root/dags}
 export AIRFLOW__CORE__DEFAULT_TIMEZONE=${AIRFLOW__CORE__DEFAULT_TIMEZONE:-Asia/Shanghai}
 export AIRFLOW__CORE__DEFAULT_TASK_RETRY_DELAY=${AIRFLOW__CORE__DEFAULT_TASK_RETRY_DELAY:-60}
 export AIRFLOW__CORE__PARALLELISM=${AIRFLOW__CORE__PARALLELISM:-6}
+# Spark takes every core, and the API server may then need more than the usual five seconds.
+export AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT=${AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT:-60}
 export AIRFLOW__API__HOST=${AIRFLOW__API__HOST:-127.0.0.1}
 export AIRFLOW__API__PORT=$port
 export AIRFLOW__CORE__EXECUTION_API_SERVER_URL=http://127.0.0.1:$port/execution/
@@ -71,7 +73,9 @@ pids=()
 names=()
 
 launch() {
+    set -m # A process group of its own, which Ctrl-C does not reach and `stop` can end whole.
     "$airflow" "$@" >"$AIRFLOW_HOME/$1.log" 2>&1 </dev/null &
+    set +m
     pids+=($!)
     names+=("$1")
 }
@@ -83,13 +87,21 @@ require_all_running() {
     done
 }
 
-# Last started, first stopped: running tasks need the API server to report their end.
+# Last started, first stopped, since tasks report to the API server. The scheduler would wait hours for a crawl, and
+# any command can be cut short, so each part has 15 seconds. Airflow takes up the unfinished tasks at its next start.
 stop() {
+    trap '' INT TERM HUP PIPE
+    set +e
     echo "Stopping Airflow." >&2
     for ((index = ${#pids[@]} - 1; index >= 0; index--)); do
-        kill "${pids[index]}" 2>/dev/null || true
-        wait "${pids[index]}" || true
-    done
+        kill "${pids[index]}"
+        for _ in {1..75}; do
+            kill -0 "${pids[index]}" || break
+            sleep 0.2
+        done
+        kill -KILL -- "-${pids[index]}"
+        wait "${pids[index]}"
+    done 2>/dev/null
 }
 
 # Not `airflow standalone`, whose two log servers listen on every interface and cannot be told otherwise.
