@@ -14,5 +14,5 @@ MAX_PACKING = 3
 #: An archive may unpack to this size, or to `MAX_RATIO` times its own if that is more.
 ALWAYS_UNPACKED = 256 * MEGABYTE
 MAX_RATIO = 100
-#: Rows times columns of a sheet, which is held in memory.
+#: Rows times columns of a sheet, which is held in memory. This is calamine's own limit.
 MAX_SHEET_CELLS = 100_000_000

@@ -32,9 +32,11 @@ class StataTable:
         return [None]
 
     def rows(self, span: Span | None = None) -> Iterator[Row | Reject]:
-        number, layout, encoding = 0, None, self.encoding
-        for labels, chunk, undecoded in self._chunks():
-            if undecoded and not encoding:
+        with self.source.open() as stream:
+            unicode = stream.read(31)[28:] in _UNICODE
+        number, layout, encoding = 0, None, self.encoding or ("utf-8" if unicode else None)
+        for labels, chunk, undecoded in self._chunks(undecoded=not unicode):
+            if not encoding:
                 texts = [*labels, *labels.values(), *(cell for cells in chunk for cell in cells)]
                 sample = "\n".join(filter(_is_undecoded, texts)).encode("latin-1")[:HEAD]
                 encoding = detect_encoding(self.source, sample) if sample else None
@@ -55,22 +57,22 @@ class StataTable:
         mapped = any(has_column([name], column) for _, column in self.overrides)
         return name if mapped or not label or (field_of(name) != "other" and field_of(label) == "other") else label
 
-    def _chunks(self) -> Iterator[tuple[dict[str, str], list[list[Any]], bool]]:
-        """The variables' labels, some rows, and whether pandas took any of their text for Latin-1."""
+    def _chunks(self, *, undecoded: bool) -> Iterator[tuple[dict[str, str], list[list[Any]], bool]]:
+        """The variables' labels, some rows, and whether pandas has taken any text for Latin-1."""
         from pandas.io.stata import StataReader
 
         try:
-            with self.source.open_seekable() as stream:
-                undecoded = stream.read(31)[28:] not in _UNICODE
-                stream.seek(0)
-                with StataReader(stream, order_categoricals=False, chunksize=_CHUNK_ROWS) as reader:
-                    while True:
-                        with warnings.catch_warnings(record=True, action="always") as caught:
-                            labels, frame = reader.variable_labels(), next(reader, None)
-                        if frame is None:
-                            return
-                        undecoded = undecoded or any(warning.category is UnicodeWarning for warning in caught or ())
-                        yield labels, frame.astype(object).where(frame.notna(), None).to_numpy().tolist(), undecoded
+            with (
+                self.source.open_seekable() as stream,
+                StataReader(stream, order_categoricals=False, chunksize=_CHUNK_ROWS) as reader,
+            ):
+                while True:
+                    with warnings.catch_warnings(record=True, action="always") as caught:
+                        labels, frame = reader.variable_labels(), next(reader, None)
+                    if frame is None:
+                        return
+                    undecoded = undecoded or any(warning.category is UnicodeWarning for warning in caught or ())
+                    yield labels, frame.astype(object).where(frame.notna(), None).to_numpy().tolist(), undecoded
         except (ValueError, KeyError, IndexError, struct.error) as error:
             raise self.source.damaged(error) from error
 

@@ -1,0 +1,49 @@
+import json
+
+import pytest
+
+from skilltide.inspection import inspect
+
+LINES = [
+    "序号,职位名称,职位描述,学历,发布时间,联系人,部门",
+    "1,会计,做账,本科,3天前,张经理,财务",
+    "2,司机,开车,火星,2024-03-04,张经理,后勤",
+    "3,厨师",
+]
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "jobs.csv").write_text("\n".join(LINES), encoding="gbk")
+    return tmp_path / "jobs.csv"
+
+
+def test_inspect(file):
+    found = inspect(file, crawled_on="2025-01-10")
+    read_as = ["dropped", "title", "description", "education", "posted_on", "dropped (contact)", "extra"]
+    assert list(found.columns.read_as) == read_as
+    assert found.fields.set_index("field").loc["education"].tolist() == [2, 1, 0.5]
+    assert found.not_understood.to_numpy().tolist() == [["education", "火星", 1]]
+    assert list(found.rejects.row) == [4]
+    assert list(found.postings.posted_on.astype(str)) == ["2025-01-07", "2024-03-04"]
+    assert len(inspect(file, rows=1).postings) == 1
+
+
+def test_the_command_reports_to_people(command, file):
+    done = command("inspect", file)
+    assert "Rows read: 3. Postings: 2. Rejected: 1." in done.stdout
+    assert all(text in done.stdout for text in ("火星", "2 cells where the header has 7"))
+    assert "--crawled-on" in done.stderr
+
+
+def test_the_command_prints_only_postings_to_programs(command, file):
+    done = command("inspect", file, "--format", "json", "--source", "猎聘")
+    rows = map(json.loads, done.stdout.splitlines())
+    assert [(row["title"], row["source"]) for row in rows] == [("会计", "liepin"), ("司机", "liepin")]
+    assert "row 4" in done.stderr
+
+
+def test_a_refused_file_prints_nothing(command, file):
+    done = command("inspect", file, "--format", "csv", "--map", "description=")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "--map description=COLUMN" in done.stderr
