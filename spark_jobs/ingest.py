@@ -8,6 +8,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from skilltide_core.postings.normalise import AMBIGUOUS_DATE, NEEDS_CRAWL_DATE
 from skilltide_core.postings.record import READ, Input, Piece, ReadOptions
 from skilltide_core.warehouse.tables import INPUTS, OBSERVATIONS, REJECTS, SIGHTINGS, Table
 from spark_jobs.forget import remove_inputs
@@ -17,7 +18,10 @@ from spark_jobs.readings import Reading, plan
 
 log = logging.getLogger("skilltide")
 _TASKS_PER_CORE = 16
-_NEEDS_CRAWL_DATE = "needs_crawl_date"
+_UNDATED = {
+    NEEDS_CRAWL_DATE: "such as 3天前 or 11-08 and no crawl time. To date them, load again with --crawled-on DATE.",
+    AMBIGUOUS_DATE: "such as 03/04/2024, and none shows whether day or month is first. Save dates as 2024-04-03.",
+}
 
 
 def ingest(job: Job, inputs: Sequence[Input], options: ReadOptions) -> None:
@@ -43,12 +47,9 @@ def ingest(job: Job, inputs: Sequence[Input], options: ReadOptions) -> None:
             run.already_known += record["rows_read"] - record["rows_rejected"]
     if needed:
         run.versions[INPUTS.name] = stored.replace_rows(list(loaded.values()))
-    if undated := run.not_understood.pop(_NEEDS_CRAWL_DATE, 0):
-        log.warning(
-            "%s rows have a date such as 3天前 or 11-08 and no crawl time, so they are left undated. "
-            "To date them, load the file again with --crawled-on DATE.",
-            f"{undated:,}",
-        )
+    for cause, explanation in _UNDATED.items():
+        if rows := run.not_understood.pop(cause, 0):
+            log.warning("warning: %s rows are left undated. They have a date %s", f"{rows:,}", explanation)
 
 
 def _load(job: Job, readings: Sequence[Reading]) -> tuple[Counter[str], Counter[str]]:
