@@ -18,6 +18,7 @@ from skilltide_core.folding import fold_table
 
 LONGEST = 125
 SECTIONS = 8
+UNREADABLE = 0xFFFD  # Stands for a surrogate, a private character or one above U+FFFF.
 HEADINGS = Path(__file__).parent / "data" / "headings.csv"
 _ENDS = "\n\r\x0b\x0c\x85\u2028\u2029。;!?•●◆■★"
 _ITEM_NUMBER = re.compile(r"[0-9](?<![A-Za-z0-9./+#-][0-9])[0-9]?(?:[、.)](?![0-9])|(?<![^\n][0-9])[、,](?![0-9]级))")
@@ -38,7 +39,7 @@ def _plain_points() -> np.ndarray:
     table[0x41:0x5B] = table[0xFF21:0xFF3B] = np.arange(0x41, 0x5B)
     ends = np.isin(table, code_points(_ENDS))
     table[:0x20] = table[0x7F:0xA1] = table[0x2000:0x2010] = table[0xFEFF] = ord(" ")
-    table[0xD800:0xF900] = table[0xFFFF] = 0xFFFD
+    table[0xD800:0xF900] = table[0xFFFF] = UNREADABLE
     table[ends] = ord("\n")
     return table
 

@@ -20,7 +20,7 @@ from ner.features import Batch, build_batch
 from ner.folder import CARD, Card, file_digest, model_folder, read_card, read_weights
 from ner.lexicon import Lexicon
 from ner.markup import without_markup
-from ner.sentences import HEADINGS, as_sentences, split_sentences
+from ner.sentences import HEADINGS, SECTIONS, UNREADABLE, as_sentences, split_sentences
 
 __all__ = ["Spans", "Tagger", "choose_device", "load_tagger", "model_folder", "tagger_id"]
 
@@ -130,9 +130,9 @@ class Tagger:
 
 
 def tag_marginals(batch: Batch, scores: np.ndarray) -> np.ndarray:
-    """The CRF's marginals, given that no span holds a section code or begins or ends with a space."""
+    """The CRF's marginals, given that no span holds a section code or an emoji, or has a space at its edge."""
     tags = scores[: crf.TAGS].copy()
-    tags[1:, offsets_of(batch.lengths)[:-1]] = -np.inf
+    tags[1:, np.flatnonzero((batch.points < SECTIONS) | (batch.points == UNREADABLE))] = -np.inf
     tags[np.ix_([crf.BEGIN, crf.END, crf.SINGLE], np.flatnonzero(batch.points == ord(" ")))] = -np.inf
     for joined in _JOINED_LETTERS.finditer(from_code_points(batch.points)):
         tags[crf.SINGLE, [joined.start() - 1, joined.start() + 1]] = -np.inf

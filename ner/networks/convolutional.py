@@ -22,6 +22,9 @@ class ConvolutionalTagger(nn.Module):
         )
         for table in self.tables.values():
             nn.init.normal_(table.weight, std=0.0 if table.sparse else 0.3)
+        # An unknown character looks the same as one that training hid.
+        self.tables["character"].padding_idx = 0
+        nn.init.zeros_(self.tables["character"].weight[0])
         self.layers = nn.ModuleList(
             [nn.Linear(WIDTH, width), *(nn.Linear(3 * width, width) for _ in dilations), nn.Linear(width, outputs)]
         )

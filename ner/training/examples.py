@@ -30,8 +30,10 @@ class Examples:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def steps(self, order: np.ndarray, characters: int) -> list[np.ndarray]:
-        return [order[part] for part in by_budget(self.batch.lengths[order], characters)]
+    def steps(self, order: np.ndarray, most_characters: int) -> list[np.ndarray]:
+        """The sentences of each update. A small training set takes smaller steps, so as to take enough of them."""
+        lengths = self.batch.lengths[order]
+        return [order[part] for part in by_budget(lengths, np.clip(lengths.sum() // 1000, 256, most_characters))]
 
     def take(self, sentences: np.ndarray) -> "Examples":
         lengths = self.batch.lengths[sentences]

@@ -14,7 +14,7 @@ from ner.training.examples import Examples
 from ner.training.export import onnx_graph, quantise
 from ner.training.loop import Job, fit_tagger
 
-WIDTH, DILATIONS = 96, (1, 2, 4, 1)
+WIDTH, DILATIONS = 96, (1, 2, 4, 8)
 _BATCH = 4096
 _CALIBRATION_SENTENCES = 1500
 
@@ -24,11 +24,11 @@ def train_student(job: Job, lexicon: Lexicon, examples: Examples, order: np.ndar
     network = ConvolutionalTagger(examples.targets.shape[1], _character_rows(examples), WIDTH, DILATIONS).to(job.device)
     tables, (*hidden, last) = list(network.tables.values()), network.layers
     dense = [
-        {"params": [table.weight for table in tables if not table.sparse], "lr": 1e-2},
+        {"params": [table.weight for table in tables if not table.sparse], "lr": 2e-2},
         {"params": [last.weight, *(layer.bias for layer in network.layers)], "lr": 3e-3},
     ]
     optimisers = [
-        torch.optim.Muon([layer.weight for layer in hidden], 4e-3, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon([layer.weight for layer in hidden], 1e-2, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
         torch.optim.Adagrad([table.weight for table in tables if table.sparse], 0.1, initial_accumulator_value=1e-7),
         torch.optim.AdamW(dense, weight_decay=0.02, fused=True),
     ]
