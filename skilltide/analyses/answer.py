@@ -42,7 +42,7 @@ class Answer:
 
 
 def is_small(postings: float, total_postings: float) -> bool:
-    return postings < LEAST_ASKING or total_postings < LEAST_POSTINGS
+    return bool(postings < LEAST_ASKING or total_postings < LEAST_POSTINGS)
 
 
 def row_limit(limit: int | None) -> int | None:

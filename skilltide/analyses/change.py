@@ -10,9 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skilltide.analyses.fixed_mix import common_mix
-
-#: A month tells of a skill's swings only if this many postings would be expected to ask for it.
-_LEAST_EXPECTED = 5
+from skilltide.analyses.swings import month_swings
 
 
 class Counts(NamedTuple):
@@ -52,23 +50,19 @@ class Change:
         seen = np.bincount(counts.skill * months + counts.month, counts.postings, skills * months).reshape(-1, months)
         expected = np.column_stack([by_skill(rate * month[stratum]) for month in totals.T])
         spread = np.column_stack([by_skill(rate * (1 - rate) * month[stratum]) for month in totals.T])
-        self._swing, self._usual_swing, self._pairs = _swings(seen - expected, spread, recent)
-        # Months in which nobody asked say nothing of how a skill that has just appeared will swing.
-        self._swing[self.asking == self.asking_recently] = 1
+        direction = np.sign(self.recent_share - self.earlier_share)
+        self._swings = month_swings(seen - expected, spread, recent, direction, self.asking == self.asking_recently)
 
     def design_effects(self, clustering: np.ndarray) -> np.ndarray:
         """How many times the variance of independent postings. Each estimate can see what the other does."""
-        return np.maximum(np.maximum(clustering, self._usual_swing), self._swing)
+        return np.maximum(clustering, self._swings.effect)
 
     def p_values(self, clustering: np.ndarray) -> np.ndarray:
         """Two-sided. They never fall as `clustering`, the design effect of employers, rises from 1."""
-        known = np.maximum(clustering, self._usual_swing)
-        # What a skill's own swings add rests on few months, so it gets Student's tails: Satterthwaite's degrees of
-        # freedom, with 2/3 of one for each overlapping pair, and Wallace's approximation.
-        uncertain = np.clip(1 - self._usual_swing / np.maximum(self._swing, 1), 1e-4, 1)
-        freedom = np.maximum(self._pairs * 2 / 3, 1) / uncertain**2
-        own = (freedom - 0.5) * np.log1p(self._deviance / np.maximum(self._swing, 1) / freedom)
-        return np.array([erfc(sqrt(square / 2)) for square in np.minimum(self._deviance / known, own).tolist()])
+        effect, freedom = self._swings
+        # Swings are measured on few months, so they get Student's tails, by Wallace's approximation.
+        squares = np.minimum(self._deviance / clustering, (freedom - 0.5) * np.log1p(self._deviance / effect / freedom))
+        return np.array([erfc(sqrt(square / 2)) for square in squares.tolist()])
 
 
 def _deviance(asking: np.ndarray, observed: np.ndarray, expected: np.ndarray, variance: np.ndarray) -> np.ndarray:
@@ -78,21 +72,3 @@ def _deviance(asking: np.ndarray, observed: np.ndarray, expected: np.ndarray, va
         rest = asking - observed
         deviance = 2 * (observed * np.log(observed / expected) + rest * np.log(rest / (asking - expected)))
         return np.where(variance > 0, np.maximum(deviance, 0) * expected * (1 - expected / asking) / variance, 0)
-
-
-def _swings(surplus: np.ndarray, spread: np.ndarray, recent: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """How many times more than chance a skill moves between months: its own figure, the usual one, and from how many.
-
-    Only neighbours within one window are compared, so a steady trend, or a step between the windows, adds little.
-    """
-    within = np.flatnonzero(recent[1:] == recent[:-1])
-    with np.errstate(divide="ignore", invalid="ignore"):
-        shifts = surplus / spread
-        weights = 1 / (1 / spread[:, within] + 1 / spread[:, within + 1])
-        squares = np.where(weights > 0, (shifts[:, within + 1] - shifts[:, within]) ** 2 * weights, 0)
-    pairs = (weights > 0).sum(axis=1)
-    own, size = squares.sum(axis=1) / np.maximum(pairs, 1), 2 * weights.sum(axis=1) / np.maximum(pairs, 1)
-    # Swings of the log odds add variance in proportion to a skill's size. A chi-squared has a low median.
-    telling = size >= _LEAST_EXPECTED
-    excess = (own[telling] / (1 - 1 / (3 * pairs[telling])) ** 3 - 1) / size[telling]
-    return own, 1 + size * (max(float(np.median(excess)), 0) if len(excess) >= 10 else 0), pairs

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skilltide.analyses.answer import LEAST_POSTINGS, Answer, is_small, row_limit
-from skilltide.analyses.filters import DIMENSIONS, find_value, listed, parse_value, unknown_name
+from skilltide.analyses.filters import DIMENSIONS, find_value, listed, parse_value, stored_value, unknown_name
 from skilltide.analyses.fixed_mix import STRATA, common_mix, effective_postings
 from skilltide.analyses.inference import difference_interval
 from skilltide.analyses.periods import find_months, parse_months
@@ -64,6 +64,10 @@ def find_sides(selection: Selection, a: str, b: str, kind: str | None = None) ->
 def _kind_of(selection: Selection, *names: str) -> str:
     if any(map(find_months, names)):
         return "period"
+    # Industries are read so freely that `software` would be one, so names spelt as they are stored go first.
+    for kind in ("city", "occupation", "source"):
+        if all(stored_value(selection.snapshot, kind, name) for name in names):
+            return kind
     found = {}
     for kind in DIMENSIONS:
         found[kind] = [find_value(selection.snapshot, kind, name) for name in names]
@@ -113,7 +117,7 @@ def compare_sides(sides: Sides, subjects: Sequence[Subject] | None = None, limit
             row += [fixed if mix else None, _ratio(fixed, fixed_overall)]
         if mix:
             interval = difference_interval(np.array(fixed_a), effective_a, np.array(fixed_b), effective_b)
-            row += [fixed_a - fixed_b, *map(float, interval)]
+            row += [round(fixed_a - fixed_b, 9), *map(float, interval)]
         else:
             row += [None] * 3
         thin = min(effective_a, effective_b) < LEAST_POSTINGS - 0.5

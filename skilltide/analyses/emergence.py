@@ -112,7 +112,7 @@ def emerging_skills(
                 *(before, int(early.sum()), float(change.earlier_share[index])),
                 *(since, int(late.sum()), float(change.recent_share[index])),
                 *(float(f"{figures[index]:.6g}") for figures in (difference, low, high, effects, q)),
-                is_small(change.asking[index] / effects[index], min(side[index] for side in effective)).item(),
+                is_small(change.asking[index] / effects[index], min(side[index] for side in effective)),
             )
         )
     wanted = [status] if status else STATUSES

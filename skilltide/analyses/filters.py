@@ -50,12 +50,15 @@ def listed(given: Names | int) -> list[str]:
     return [name.strip() for value in values for name in re.split("[,，]", str(value))]
 
 
-def find_value(snapshot: Snapshot, dimension: str, typed: str) -> str | None:
-    """The stored spelling of what the user typed. It may be a real name that no posting has."""
+def stored_value(snapshot: Snapshot, dimension: str, typed: str) -> str | None:
+    """The value in the warehouse that differs from what was typed only in case, width, script or spacing."""
     known = _stored(snapshot, dimension)
-    if typed in known:
-        return typed
-    return {plain_name(value): value for value in known}.get(plain_name(typed)) or _READERS[dimension](typed, known)
+    return typed if typed in known else {plain_name(value): value for value in known}.get(plain_name(typed))
+
+
+def find_value(snapshot: Snapshot, dimension: str, typed: str) -> str | None:
+    """The value that a name stands for. It may be a real one that no posting has."""
+    return stored_value(snapshot, dimension, typed) or _READERS[dimension](typed, _stored(snapshot, dimension))
 
 
 def parse_value(snapshot: Snapshot, dimension: str, typed: str, any_city: bool = False) -> str:

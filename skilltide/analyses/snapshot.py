@@ -29,7 +29,10 @@ class Snapshot:
     def table(self, table: Table, keep: Callable[[str], bool] | None = None) -> str:
         """The name of a view of the table, working columns included, or of the partitions that `keep` accepts."""
         files = self.files(table)
-        parts = frozenset(filter(keep, (file.part for file in files)) if keep else (file.part for file in files))
+        parts = frozenset(file.part for file in files if not keep or keep(file.part))
+        if files and not parts:
+            # A view without files is made through Arrow, which imports pandas.
+            return f"(FROM {self.table(table, min(files).part.__eq__)} WHERE false)"
         if (table.name, parts) not in self._views:
             name = self._views[table.name, parts] = f"{table.name}_{len(self._views)}"
             whole = replace(table, columns=tuple(table.schema), working_columns=())

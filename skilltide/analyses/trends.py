@@ -3,7 +3,6 @@
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,8 +28,8 @@ class Sizes(NamedTuple):
     totals: np.ndarray
 
     def without_gaps(self) -> "Sizes":
-        present = self.totals.any(axis=0)
-        return Sizes(self.strata, list(compress(self.periods, present)), self.totals[:, present])
+        present = np.flatnonzero(self.totals.sum(axis=0))
+        return Sizes(self.strata, [self.periods[index] for index in present], self.totals[:, present])
 
 
 def stratum_sizes(selection: Selection, period: Period = Period.month) -> Sizes:

@@ -32,11 +32,10 @@ def sql(
     form: options.FormatOption = Format.table,
 ) -> None:
     """Run SQL on the published tables."""
-    from skilltide.analyses.queries import run_query
+    from skilltide.analyses.queries import column_names, run_query
 
     with run_query(query, warehouse=warehouse) as result:
-        columns = [column[0] for column in result.description]
-        print_rows(columns, chain.from_iterable(iter(lambda: result.fetchmany(2048), [])), form)
+        print_rows(column_names(result), chain.from_iterable(iter(lambda: result.fetchmany(2048), [])), form)
 
 
 @with_filters()

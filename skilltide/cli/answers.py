@@ -36,7 +36,7 @@ def _print_examples(answer: "Answer") -> None:
 
 def with_short_gaps(trend: "Answer") -> "Answer":
     """A run of periods without postings as one line."""
-    rows = []
+    rows: list[tuple] = []
     postings = list(trend.columns).index("postings")
     for is_gap, run in groupby(trend.rows, lambda row: row[postings] is None):
         first, *rest = run

@@ -1,0 +1,34 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skilltide.analyses import public
+from skilltide.analyses.sentences import sentence_around
+from tests.skilltide.warehouses import publish
+
+
+def test_examples_are_the_tagged_sentences_of_the_newest_postings_one_for_each_employer(tmp_path):
+    postings = [
+        {"month": "2024-01", "company": "a", "description": "😀双休。精通Node.js与js，优先；带薪", "skills": ["js"]},
+        {
+            "month": "2024-02",
+            "company": "b",
+            "description": "Remote. You write JavaScript. Apply",
+            "skills": ["JavaScript"],
+        },
+        {"month": "2023-01", "company": "b", "skills": ["js"]},
+        {"month": "2025-01", "company": "c", "skills": ["js"], "duplicate_of": "p0000000"},
+        {"company": "d", "description": "要求\n熟悉Java\n熟悉js", "skills": ["Java", "js"]},
+    ]
+    examples = public.examples("javascript", warehouse=publish(tmp_path, postings))
+    assert list(examples.sentence) == ["You write JavaScript", "精通Node.js与js，优先", "熟悉js"]
+    assert list(examples.company) == ["b", "a", "d"]
+
+
+def test_a_groups_example_shows_which_member_was_asked_for(warehouse):
+    assert set(public.examples("ai_skills", limit=30, warehouse=warehouse).term) == {"PyTorch", "机器学习"}
+
+
+@given(st.text("a 。\n.", max_size=200), st.text("a 。\n.", max_size=200))
+def test_a_sentence_holds_its_term_and_is_short(before, after):
+    sentence = sentence_around(f"{before}Java{after}", len(before), len(before) + 4)
+    assert "Java" in sentence and len(sentence) <= 126 and not {"。", "\n"} & set(sentence)
