@@ -26,10 +26,17 @@ _NOT_NAME = re.compile(r"[\W_]+")
 _NOT_PATTERN = re.compile(r"[^\w*]+|_")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=[^\x00-\x7f])|(?<=[^\x00-\x7f])(?=[A-Za-z])")
 _HAN = re.compile(r"[\u3400-\u9fff]{2,}")
-_WRAPPER = re.compile(r"(?:_?source|data|result|item|fields|(?:job|position|posting|zp)?_?(?:info|details?|data)?)\.")
+_WRAPPER = re.compile(
+    r"(?:source|data|result|item|fields|job|position|posting|zp|info|detail(?:s|ed)?|base|basic|card|state|_)++\."
+)
 _UNIT = re.compile(r"[_ /](?:k|w|yuan|rmb|cny|千元?|万元?|元)(?:/[年月日天])?$|(?<=[\u4e00-\u9fff])k$")
 _OF_THE_COMPANY = re.compile("公司|企业|单位|company|employer")
-_IN_COMPANY = re.compile(r"(?:comp|brand|employer)\w*\.((?:comp|brand|industry)\w*)(?:\.name)?")
+_IN_COMPANY = re.compile(r"\w*(?:comp|brand|employer)\w*\.((?:comp|brand|industry)\w*)(?:\.name)?")
+_AFFIXES = re.compile(
+    "^(?:job|position|职位|岗位|招聘)|(?<=..)(?:raw|text|str|string|clean|cleaned|cn|zh|name|list|原文)$"
+)
+#: pandas calls a second `职位描述` column `职位描述.1`.
+_COPY = re.compile(r"\.\d*$")
 _LEAF = re.compile(r"\.(?:name|display|text|label|value|title|items\.name)$")
 
 
@@ -170,11 +177,14 @@ def _short_meaning(name: str) -> tuple[str, int]:
         return "ignore", 0
     if meaning := _exact_meaning(name):
         return meaning
-    # `hr_*` is to match `hrName` and `HR职位`, but not `href`.
-    words = "_".join(filter(None, map(_folded, _WORD_BREAK.split(name))))
+    *outer, inner = _COPY.sub("", name).split(".")
     for rank, (field, pattern) in enumerate(patterns, len(exact)):
-        if pattern.match(key) or pattern.match(words):
-            return field, rank
+        # All that lies in a recruiter or a company is theirs, but not all that lies in `jobDetail` is the description.
+        for part in [name, *outer, inner] if field == "contact" else [name if field == "other" else inner]:
+            # `hr_*` is to match `hrName` and `HR职位`, but not `href`.
+            words = "_".join(filter(None, map(_folded, _WORD_BREAK.split(part))))
+            if pattern.match(header_key(part)) or pattern.match(words):
+                return field, rank
     return "other", 10**6
 
 
@@ -186,7 +196,7 @@ def _exact_meaning(name: str) -> tuple[str, int] | None:
 
 
 def _readings(name: str) -> Iterator[str]:
-    """The header, then without its notes and units, its translation or the objects that it is nested in."""
+    """The header, then without its notes, units, translation, enclosing objects or words that add nothing."""
     yield name
     yield (name := _UNIT.sub("", _BRACKETS.sub("", name).strip()))
     chinese = _HAN.findall(name)
@@ -198,6 +208,9 @@ def _readings(name: str) -> Iterator[str]:
         yield _LEAF.sub("", name)
     if inner := _IN_COMPANY.fullmatch(name):
         yield inner[1]
+    # `page_text` and `job_index` are not to be dropped as `page` and `index` are.
+    if _spellings()[0].get(bare := _AFFIXES.sub("", _NOT_NAME.sub("", name)), ("ignore",))[0] != "ignore":
+        yield bare
 
 
 def _translations(spelling: str) -> set[str]:

@@ -101,7 +101,12 @@ def _query(query: str, page: str) -> str:
 
 
 def _is_ignored(parameter: str, page: str) -> bool:
-    return any(pages.match(page) for pages in _pages_that_ignore(parameter))
+    return any(_is_among(page, pages) for pages in _pages_that_ignore(parameter))
+
+
+@lru_cache(maxsize=64)
+def _is_among(page: str, pages: re.Pattern[str]) -> bool:
+    return bool(pages.match(page))
 
 
 @lru_cache(maxsize=4096)

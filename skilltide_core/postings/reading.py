@@ -7,7 +7,7 @@ from typing import Any
 from skilltide_core.postings.columns import header_key
 from skilltide_core.postings.fields.blanks import states_nothing
 from skilltide_core.postings.habits import Habits
-from skilltide_core.postings.rows import Row, is_summary, joined_text
+from skilltide_core.postings.rows import Row, is_link, is_summary, joined_text
 from skilltide_core.postings.values import SHORT, Stored, cell_text, comparable, remembered
 
 _ID_HEADER = re.compile(r"(?:id|code|编号|代码|编码)$")
@@ -35,10 +35,16 @@ class Reading:
         #: What the row says, in the form that is hashed.
         self.said: dict[str, Any] = {}
         self.not_understood: list[str] = []
-        self._summaries = [text for index in row.layout.summaries if (text := self.unused.get(index))]
+        listing = (self.unused.get(index, "") for index in row.layout.summaries)
+        self._summaries = [text for text in listing if len(text) > 4 and is_summary(text)]
 
     def take_description(self) -> str:
-        text, used = joined_text(self.row.layout, self.unused)
+        """What stands under `职位详情` is often only a link to the description."""
+        layout, cells = self.row.layout, self.unused
+        if links := tuple(index for index in layout.texts if is_link(cells.get(index, ""))):
+            self.fields = {**self.fields, "url": (*self.fields.get("url", ()), *links)}
+            cells = {index: text for index, text in cells.items() if index not in links}
+        text, used = joined_text(layout, cells)
         for index in used:
             del self.unused[index]
         return text
@@ -76,9 +82,9 @@ class Reading:
 
     def summarised(self, field: str, parse: Callable[[str], Any]) -> Any:
         """As `parsed`. Without a cell of its own, the field may be in one such as `北京 | 3-4年经验 | 本科`."""
-        if (value := self.parsed(field, parse)) is not None or field in self.extra:
+        if (value := self.parsed(field, parse)) is not None or field in self.extra or not self._summaries:
             return value
-        return next((parse(text) for text in self._summaries if is_summary(text) and parse(text) is not None), None)
+        return next((found for found in map(parse, self._summaries) if found is not None), None)
 
     def note(self, field: str, typed: str, meaning: Any = None) -> None:
         if text := self.stored[typed]:

@@ -61,6 +61,10 @@ def is_summary(cell: str) -> bool:
     return len(cell) < 100 and len(_SUMMARY_WORDS.findall(cell)) > 1 and not _PROSE.search(cell)
 
 
+def is_link(cell: str) -> bool:
+    return cell.startswith(("http://", "https://")) and len(cell.split(maxsplit=1)) == 1 and cell.isascii()
+
+
 def joined_text(layout: Layout, cells: Mapping[int, str]) -> tuple[str, list[int]]:
     """The description, duties and requirements as one text, and which of the filled `cells` that accounts for."""
     used = [index for index in layout.fields.get("description", ()) if index in cells]

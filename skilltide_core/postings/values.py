@@ -16,7 +16,7 @@ from skilltide_core.postings.fields.blanks import is_blank
 from skilltide_core.postings.fields.dates import parse_time
 from skilltide_core.postings.fields.text import clean_text, clean_texts
 from skilltide_core.postings.identity import canonical_url
-from skilltide_core.postings.rows import as_text
+from skilltide_core.postings.rows import as_text, is_link
 
 #: Calls a function once for each distinct cell. Only short cells are passed to such a function.
 remembered = lru_cache(maxsize=2**15)
@@ -27,7 +27,6 @@ _GROUPED = re.compile(r"([1-9][0-9]{0,2}([,.\s'])[0-9]{3}(?:\2[0-9]{3}){0,5})(?:
 _DECIMAL_COMMA = re.compile(r"[0-9]{1,30},[0-9]{1,2}")
 _DATE = re.compile(r"\d[-/.年 ]\s?\w+[-/.月 ,]+\d|[a-z]{3}\.? \d\d?,? \d{4}", re.IGNORECASE)
 _LIST = re.compile(r"""\[(?:\s*+u?(?:'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")\s*+(?:,|(?=\])))*+\s*+\]""")
-_WEB = ("http://", "https://")
 
 _is_blank = remembered(is_blank)
 
@@ -38,19 +37,18 @@ def cell_text(cell: Any, joint: str = ",") -> str:
     if text[:1] == "[" and _LIST.fullmatch(text):
         with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
             text = as_text(ast.literal_eval(text), joint).encode("utf-16", "surrogatepass").decode("utf-16").strip()
-    return "" if len(text) < 20 and _is_blank(text) else text
+    return "" if len(text) < 13 and _is_blank(text) else text
 
 
 class Stored(dict[str, str | None]):
     """For a cell as typed, its text without markup, watermark or contact details. Many at once are cheaper."""
 
     def __init__(self, cells: Iterable[str] = ()) -> None:
-        texts = [cell for cell in set(cells) if not cell.startswith(_WEB)]
+        texts = [cell for cell in set(cells) if not is_link(cell)]
         super().__init__(zip(texts, clean_texts(pa.array(texts, pa.large_string())).to_pylist(), strict=True))
 
     def __missing__(self, typed: str) -> str | None:
-        is_link = typed.startswith(_WEB) and len(typed.split()) == 1 and typed.isascii()
-        text = self[typed] = clean_text((is_link and canonical_url(typed)) or typed)
+        text = self[typed] = clean_text((is_link(typed) and canonical_url(typed)) or typed)
         return text
 
 

@@ -29,7 +29,7 @@ class _Grammar:
         plain = rf'(?! *+")[^{d}{n}]*+'
         quoted = rf' *+"[^"]*+(?:""[^"]*+)*+"(?={ends}) *+'
         # Quotes inside were not doubled. One that follows a delimiter or a line break belongs to another cell.
-        sloppy = rf' *+"[^"]*+(?:(?<![{d}{n}])"(?!{ends})[^"]*+){{0,200}}+(?<![{d}])"(?={ends}) *+'
+        sloppy = rf' *+"[^"]*+(?:(?<![{d}{n}])"(?!{ends})[^"]*+){{0,64}}+(?<![{d}])"(?={ends}) *+'
         begins_with_quotation = rf' *+"[^"{d}{n}]*+"[^{d}{n}]*+'
         self._strict = f"(?>{plain}|{quoted})"
         self._lenient = f"(?>{plain}|{quoted}|{sloppy}|{begins_with_quotation})"
@@ -101,7 +101,7 @@ class DelimitedTable:
         layout, grammar, width = self.layout, self._rules, len(self.header)
         for number, (_, data, fault) in enumerate(self._records(span), span.row):
             try:
-                cells = grammar.cells(self.text.decode(data))
+                cells = grammar.cells(self.text.decode(data).removeprefix("\ufeff"))
             except UnicodeDecodeError:
                 cells, fault = grammar.cells(self.text.decode(data, "replace")), fault or self.text.undecodable
             if len(cells) != width and len(cells) >= grammar.least and not "".join(cells[width:]).strip():

@@ -14,7 +14,7 @@ from skilltide_core.postings.files.sources import Source, unpacked
 from skilltide_core.postings.files.table import Table
 from skilltide_core.postings.files.text_files import open_text
 from skilltide_core.postings.record import ReadOptions
-from skilltide_core.postings.rows import Reject, Row, as_text, characters, is_summary
+from skilltide_core.postings.rows import Reject, Row, as_text, characters, is_link, is_summary
 
 log = logging.getLogger("skilltide")
 
@@ -83,11 +83,11 @@ def _has_description(found: Found) -> bool:
         # Documents differ, and a crawl may have saved thousands of listings before its first job page.
         later = found.table.rows() if isinstance(found.table, JsonTable) else ()
         return any(isinstance(row, Row) and row.layout.texts and not row.layout.doubtful for row in later)
-    if not all(layout.doubtful for layout in layouts):
-        return True
     rows = (row for row in found.sample if isinstance(row, Row))
     texts = [text for row in rows for index in row.layout.texts if (text := as_text(row.cells[index]).strip())]
-    return 2 * sum(is_summary(text) or text.startswith("http") for text in texts) <= len(texts)
+    if texts and all(map(is_link, texts)):
+        return False
+    return not all(layout.doubtful for layout in layouts) or 2 * sum(map(is_summary, texts)) <= len(texts)
 
 
 def _tables(source: Source, options: ReadOptions) -> Iterator[Table]:

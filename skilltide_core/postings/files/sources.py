@@ -4,12 +4,14 @@ import bz2
 import gzip
 import logging
 import lzma
+import os
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
 
@@ -74,9 +76,9 @@ class Source:
             except OSError as error:
                 raise SkilltideError(f"{self.name} cannot be read: {error.strerror}.") from error
             try:
-                for kind, member in self.packing:
+                for depth, (kind, member) in enumerate(self.packing):
                     if kind == "zip":
-                        archive = stack.enter_context(zipfile.ZipFile(stream))
+                        archive = zipfile.ZipFile(stream) if depth else _archive(self.path, _version(self.path))
                         stream = stack.enter_context(archive.open(archive.infolist()[member]))
                     else:
                         stream = stack.enter_context(_COMPRESSIONS[kind].open(stream))
@@ -97,6 +99,17 @@ class Source:
                     self.check_size(copy.tell())
                 copy.seek(0)
                 yield copy
+
+
+@lru_cache(maxsize=1)
+def _archive(path: Path, version: tuple[int, ...]) -> zipfile.ZipFile:
+    """Stays open, so that the list of a zip's thousands of members is not read again for each of them."""
+    return zipfile.ZipFile(path)
+
+
+def _version(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return os.getpid(), status.st_ino, status.st_size, status.st_ctime_ns
 
 
 def why_skipped(path: PurePath) -> str | None:

@@ -35,6 +35,11 @@ def test_a_summary_gives_the_fields_that_have_no_column():
     assert (row["education"], row["job_type"]) == ("bachelor", "full_time")
 
 
+def test_a_link_under_a_descriptions_header_is_the_url():
+    row = read({"职位": "会计", "岗位详情": "http://a.com/7", "任职要求": "细心"})
+    assert (row["url"], row["description"]) == ("https://a.com/7", "细心")
+
+
 def test_a_title_or_a_description_is_needed():
     assert read({"title": "会计", "description": "NULL"})["reason"] is None
     row = read({"company": "星河 hr@example.com", "联系人": "张经理"})

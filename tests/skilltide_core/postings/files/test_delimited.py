@@ -131,6 +131,7 @@ def test_rejects_show_no_contact_details(read):
             "Columns found: 职位名称, 公司简介\n  Name it with --map description=COLUMN",
         ),
         ("职位名称,招聘信息\n会计,上海 | 3-4年经验 | 本科\n", "no column with the job description"),
+        ("职位名称,职位详情\n会计,https://a.com/7\n", "no column with the job description"),
         ("<html><table>", "web page"),
         (b"Rar!\x1a\x07", "RAR"),
     ],
