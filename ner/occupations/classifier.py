@@ -1,7 +1,7 @@
 """A linear classifier of postings, which needs only NumPy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from skilltide_core.errors import SkilltideError
 
 ARCHITECTURE = "ngram-classifier"
 OCCUPATIONS, INDUSTRIES = SHIPPED.with_name("occupations"), SHIPPED.with_name("industries")
+_VOCABULARY = ("slots", "fields", "idf")
 
 #: Each posting's label and its probability. Where the label is None, the probability is NaN.
 Answers = tuple[list[str | None], np.ndarray]
@@ -32,7 +33,7 @@ class Classifier:
     #: [sets of views, views + 1]. Row 0b011 scales each view's scores and the bias when only the first two are present.
     calibration: np.ndarray
     #: `least_confidence`, below which there is no answer, and figures from training.
-    settings: dict[str, Any] = field(default_factory=dict)
+    settings: dict[str, Any]
 
     def __post_init__(self) -> None:
         self._table = self.weights * self.steps.astype(np.float32)[:, None]
@@ -59,7 +60,7 @@ class Classifier:
 
     def save(self, folder: Path) -> None:
         arrays = {name: getattr(self, name) for name in ("weights", "steps", "bias", "calibration")}
-        arrays |= {"slots": self.vocabulary.slots, "idf": self.vocabulary.idf}
+        arrays |= {name: getattr(self.vocabulary, name) for name in _VOCABULARY}
         write_model(folder, ARCHITECTURE, self.labels, self.settings, arrays, {})
 
 
@@ -115,5 +116,5 @@ def _load(folder: Path, stamp: bytes) -> Classifier:
     if len(card.labels) != len(arrays["bias"]):
         cause = f"{folder / CARD} lists {len(card.labels)} labels, but the model has {len(arrays['bias'])}."
         raise SkilltideError(cause, "Labels may be renamed there, but not added or removed.")
-    vocabulary = Vocabulary(arrays.pop("slots"), arrays.pop("idf"))
+    vocabulary = Vocabulary(*map(arrays.pop, _VOCABULARY))
     return Classifier(card.labels, vocabulary, **arrays, settings=card.settings)

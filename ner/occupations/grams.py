@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice, pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from ner.arrays import code_points, from_code_points, lengths_of, offsets_of
+from ner.occupations.tables import DATA
 from skilltide_core.folding import fold_table
 
 Texts = Sequence[str | None]
@@ -20,7 +20,7 @@ Texts = Sequence[str | None]
 SLOT_BITS = 22
 #: A title's head is what its name ends with: 测试 in 高级Java测试工程师(北京). The opening is a description's start.
 FIELDS = TITLE, HEAD, OPENING, DESCRIPTION, EMPLOYER = range(5)
-TITLE_CHARACTERS, OPENING_TOKENS, DESCRIPTION_CHARACTERS = 100, 70, 1500
+TITLE_CHARACTERS, OPENING_TOKENS, DESCRIPTION_CHARACTERS = 100, 70, 3000
 #: Small enough to stay in the processor's cache, and for a slot and its row number to fit in 32 bits.
 _BATCH = 128
 
@@ -79,15 +79,15 @@ def _kinds() -> np.ndarray:
     kinds = np.full(0x10000, _PAUSE, np.uint8)
     kinds[np.strings.isalpha(characters)] = _LETTER
     kinds[0x3400:0xA000] = _HAN
-    kinds[code_points("0123456789+#")] = _DIGIT
+    kinds[code_points("0123456789")] = _DIGIT
     kinds[code_points(" \t\u200b\ufeff")] = _SPACE
     return kinds
 
 
 @cache
 def _ranks() -> re.Pattern[str]:
-    words = (Path(__file__).parent / "data" / "ranks.txt").read_text(encoding="utf-8").split()
-    return re.compile("|".join(map(re.escape, sorted(words, key=len, reverse=True))))
+    words = (DATA / "ranks.txt").read_text(encoding="utf-8").split()
+    return re.compile("|".join(re.escape(word) + r"\b" * word.isascii() for word in sorted(words, key=len)[::-1]))
 
 
 def _folded(texts: Texts, limit: int) -> tuple[np.ndarray, np.ndarray]:
@@ -106,6 +106,9 @@ def _names(points: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 def _tokens(points: np.ndarray, lengths: np.ndarray) -> _Tokens:
     kinds = _kinds().take(points)
+    # + and # are pauses, as in 销售+运营, except in C++ and C#.
+    signs = np.flatnonzero(points == ord("c")) + 1
+    kinds[signs[points[signs] == ord("#")]] = kinds[signs[points[signs] == ord("+")]] = _LETTER
     letters = kinds == _LETTER
     in_word = letters | (kinds == _DIGIT)
     hashes = np.where(kinds == _HAN, points, np.uint32(0))

@@ -81,7 +81,7 @@ def learn(
     vectors: Vectors,
     targets: np.ndarray,
     rows: np.ndarray,
-    rate: float = 2.0,
+    rate: float,
     dropout: float = 0.4,
     seed: int = 0,
 ) -> None:

@@ -1,6 +1,7 @@
 """From labelled postings to a calibrated classifier. Needs the `train` extra."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,57 +17,71 @@ from skilltide_core.errors import SkilltideError
 
 #: The vocabulary shrinks as labels grow, so that a model never has more weights than this.
 MOST_WEIGHTS, MOST_TERMS = 24_000_000, 140_000
-_HELD_OUT_SHARE = 5
+_MOST_SCORES = 2_000_000
+_FOLDS = 5
 _LEAST_VISITS = 10_000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    terms: int = MOST_TERMS
+    epochs: int = 5
+    rate: float = 1.0
+    least_confidence: float = 0.0
 
 
 def train_classifier(
     labels: Sequence[str],
-    titles: Texts,
-    descriptions: Texts,
-    employers: Texts | None = None,
-    *,
-    groups: Sequence[str] | None = None,
-    terms: int = MOST_TERMS,
-    epochs: int = 5,
+    columns: Sequence[Texts],
+    recipe: Recipe,
+    groups: Sequence[str | None] | None = None,
     device: str = "cpu",
 ) -> Classifier:
     """Learns from four fifths of the groups, measures and calibrates on the rest, then learns afresh from all.
 
-    By default a group is the copies of one posting, which would otherwise flatter the accuracy.
+    `columns` are the titles, the descriptions and perhaps the employers. By default a group is the copies of one
+    posting, which would otherwise flatter the accuracy. A posting whose group is None is never held out.
     """
-    names, targets = np.unique(np.array(labels, object), return_inverse=True)
-    batches = list(read_grams(titles, descriptions, employers))
-    vocabulary = build_vocabulary(batches, min(terms, MOST_WEIGHTS // len(names)))
+    names = sorted(set(labels))
+    targets = np.searchsorted(np.array(names, object), np.array(labels, object))
+    batches = list(read_grams(*columns))
+    vocabulary = build_vocabulary(batches, min(recipe.terms, MOST_WEIGHTS // len(names)))
     vectors = vectorise(batches, vocabulary)
     readable = vectors.lengths.any(1)
     if len(set(targets[readable])) < 2:
         raise SkilltideError("Fewer than two categories have a title or description to learn from.")
-    groups = groups or [text or title or "" for title, text in zip(titles, descriptions, strict=True)]
-    held = readable & (folds_of(groups, _HELD_OUT_SHARE) == 0)
+    groups = groups or [text or title for title, text in zip(*columns[:2], strict=True)]
+    held = readable & (folds_of(groups, _FOLDS) == 0)
 
     def learned(chosen: np.ndarray) -> Linear:
         network, rows = Linear(len(vocabulary), len(names)).to(device), np.flatnonzero(chosen)
-        learn(network, vectors, targets, np.tile(rows, max(epochs, min(_LEAST_VISITS // len(rows), 50))))
+        epochs = max(recipe.epochs, min(_LEAST_VISITS // len(rows), 50))
+        learn(network, vectors, targets, np.tile(rows, epochs), recipe.rate)
         return network
 
-    settings: dict[str, Any] = {"postings": int(readable.sum()), "held_out": 0, "accuracy": None, "majority": None}
+    settings: dict[str, Any] = {"least_confidence": recipe.least_confidence, "postings": int(readable.sum())}
     calibration = np.ones((1 << len(VIEWS), len(VIEWS) + 1), np.float32)
     if 0 < held.sum() < readable.sum():
-        trial = learned(readable & ~held)
-        scores = scores_of(trial, vectors[held])
-        calibration = calibrate(scores, vectors.lengths[held] > 0, targets[held])
-        guesses, _ = finished(trial, vocabulary, names.tolist(), calibration, {}).classify(
-            *([column[row] for row in np.flatnonzero(held)] for column in (titles, descriptions, employers) if column)
+        trial, rows = learned(readable & ~held), np.flatnonzero(held)
+        calibrating = rows[:: 1 + len(rows) * len(names) // _MOST_SCORES]
+        scores = scores_of(trial, vectors[calibrating])
+        calibration = calibrate(scores, vectors.lengths[calibrating] > 0, targets[calibrating])
+        guesses, confidence = finished(trial, vocabulary, names, calibration, {}).classify(
+            *([column[row] for row in rows] for column in columns)
         )
-        settings["held_out"] = int(held.sum())
-        settings["accuracy"] = round(float(np.mean(np.array(guesses, object) == names[targets[held]])), 4)
-        settings["majority"] = round(float(np.mean(targets[held] == np.bincount(targets).argmax())), 4)
-    return finished(learned(readable), vocabulary, names.tolist(), calibration, settings)
+        right = np.array([guess == labels[row] for guess, row in zip(guesses, rows, strict=True)])
+        sure, commonest = confidence >= recipe.least_confidence, np.bincount(targets[rows]).max()
+        shares = {"accuracy": right.mean(), "majority": commonest / len(rows)}
+        if recipe.least_confidence:
+            shares |= {"answered": sure.mean(), "accuracy_when_answered": right[sure].mean()}
+        settings |= {"held_out": len(rows)} | {name: round(float(share), 4) for name, share in shares.items()}
+    return finished(learned(readable), vocabulary, names, calibration, settings)
 
 
-def folds_of(groups: Sequence[str], count: int) -> np.ndarray:
-    return np.array([xxhash.xxh3_64_intdigest(group.encode(errors="replace")) % count for group in groups])
+def folds_of(groups: Sequence[str | None], count: int) -> np.ndarray:
+    """A fold for each group, the same in any order, and -1 for None."""
+    keys = (group and group.encode(errors="replace") for group in groups)
+    return np.array([xxhash.xxh3_64_intdigest(key) % count if key else -1 for key in keys])
 
 
 def scores_of(network: Linear, vectors: Vectors) -> torch.Tensor:
@@ -80,7 +95,7 @@ def calibrate(scores: torch.Tensor, present: np.ndarray, targets: np.ndarray) ->
     calibration = np.ones((1 << len(VIEWS), len(VIEWS) + 1), np.float32)
     for views in range(1, 1 << len(VIEWS)):
         shown = [view for view in range(len(VIEWS)) if views >> view & 1]
-        rows = np.flatnonzero(present[:, shown].all(1))[: MOST_WEIGHTS // 8 // scores.shape[2]]
+        rows = np.flatnonzero(present[:, shown].all(1))
         parts = [*shown, len(VIEWS)]
         if len(rows):
             calibration[views, parts] = _likeliest_scales(scores[rows][:, parts], torch.from_numpy(targets[rows]))

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ner.occupations.grams import DESCRIPTION, EMPLOYER, HEAD, OPENING, SLOT_BITS, TITLE, Bag, Grams
+from ner.occupations.grams import DESCRIPTION, EMPLOYER, HEAD, OPENING, SLOT_BITS, TITLE, Grams
 
 #: A posting is scored once by its title, once by its description and once by its employer; any may be missing.
 VIEWS = ((TITLE, HEAD), (OPENING, DESCRIPTION), (EMPLOYER,))
 #: The length of each field's TF-IDF vector.
 FIELD_NORMS = {TITLE: 0.7, HEAD: 0.25, OPENING: 0.5, DESCRIPTION: 1.0, EMPLOYER: 0.8}
+_FAVOUR = 100
 
 
 class Known(NamedTuple):
@@ -22,36 +23,38 @@ class Known(NamedTuple):
 
 
 class Vocabulary:
-    def __init__(self, slots: np.ndarray, idf: np.ndarray) -> None:
-        self.slots, self.idf = slots, idf
+    def __init__(self, slots: np.ndarray, fields: np.ndarray, idf: np.ndarray) -> None:
+        self.slots, self.fields, self.idf = slots, fields, idf
         self._squares = idf.astype(np.float64) ** 2
-        self._places = np.full(1 << SLOT_BITS, -1, np.int32)
-        self._places[slots] = np.arange(len(slots))
+        self._places = np.zeros(1 << SLOT_BITS, np.int32)
+        self._owners = np.full(1 << SLOT_BITS, -1, np.int8)
+        self._places[slots], self._owners[slots] = np.arange(len(slots)), fields
 
     def __len__(self) -> int:
         return len(self.slots)
 
     def find(self, grams: Grams, field: int) -> Known:
         rows, slots = grams.bags[field]
-        places = self._places.take(slots)
-        found = np.flatnonzero(places >= 0)
-        rows, terms = rows.take(found).astype(np.intp), places.take(found)
+        found = np.flatnonzero(self._owners.take(slots) == field)
+        rows, terms = rows.take(found).astype(np.intp), self._places.take(slots.take(found))
         norms = np.sqrt(np.bincount(rows, self._squares.take(terms), grams.size))
         return Known(np.bincount(rows, minlength=grams.size), terms, FIELD_NORMS[field] / np.maximum(norms, 1))
 
 
-def build_vocabulary(batches: Sequence[Grams], limit: int) -> Vocabulary:
-    """At most `limit` n-grams: the commonest, with short fields allowed rarer ones than descriptions."""
-    standing, idf = np.zeros((2, 1 << SLOT_BITS), np.float32)
+def build_vocabulary(batches: Sequence[Grams], limit: int, favoured: Sequence[Grams] = ()) -> Vocabulary:
+    """The commonest n-grams, at most `limit`. Those of short fields, and of `favoured` postings, may be rarer."""
+    standing, fields, idf = np.zeros((3, 1 << SLOT_BITS), np.float32)
     for field in FIELD_NORMS:
-        bags: list[Bag] = [batch.bags[field] for batch in batches]
-        postings = sum(len(np.unique(bag.rows)) for bag in bags)
+        bags = [batch.bags[field] for batch in (*batches, *favoured)]
+        postings = sum(np.count_nonzero(np.bincount(bag.rows)) for bag in bags)
         slots, counts = np.unique(np.concatenate([bag.slots for bag in bags]), return_counts=True)
         worth = counts * (1.0 if field in (OPENING, DESCRIPTION) else 4.0)
+        for batch in favoured:
+            worth[np.searchsorted(slots, batch.bags[field].slots)] += _FAVOUR
         # Where two fields hash to one slot, it goes to the one that uses it more.
         better = worth > standing[slots]
-        standing[slots[better]] = worth[better]
+        standing[slots[better]], fields[slots[better]] = worth[better], field
         idf[slots[better]] = 1 + np.log(postings / counts[better])
     slots = np.flatnonzero(standing >= 2)
     slots = np.sort(slots[np.argsort(-standing[slots], kind="stable")[:limit]])
-    return Vocabulary(slots.astype(np.uint32), idf[slots].astype(np.float16))
+    return Vocabulary(slots.astype(np.uint32), fields[slots].astype(np.int8), idf[slots].astype(np.float16))

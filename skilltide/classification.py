@@ -1,0 +1,223 @@
+"""The occupation of each posting, or its category in a scheme of the user's own."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ner.occupations import Classifier, load_classifier
+from ner.occupations.grams import DESCRIPTION_CHARACTERS
+from ner.occupations.tables import read_occupations
+from skilltide_core.errors import SkilltideError
+from skilltide_core.postings.columns import layout_of, listed
+from skilltide_core.postings.fields.blanks import is_blank
+from skilltide_core.postings.fields.markup import plain_text
+from skilltide_core.postings.files import read_options
+from skilltide_core.postings.files.formats import SAMPLE_ROWS, _tables
+from skilltide_core.postings.files.inputs import source_at
+from skilltide_core.postings.files.texts import read_titled_texts
+from skilltide_core.postings.record import ReadOptions
+from skilltide_core.postings.rows import Row, as_text, joined_text
+from skilltide_core.settings import load_settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ColumnMap = Sequence[str] | Mapping[str, str] | None
+Answer = tuple[str | None, float | None]
+
+COLUMNS = ("id", "occupation", "confidence")
+MOST_CATEGORIES = 2000
+_LONGEST_TITLE = 60
+#: Markup can take up most of a description, and the classifier reads only the start of what is left.
+_RAW_CHARACTERS = 20 * DESCRIPTION_CHARACTERS
+
+
+class Training(NamedTuple):
+    postings: int
+    categories: int
+    #: The postings that the two shares are measured on. With too few to hold any out, those are None.
+    held_out: int = 0
+    accuracy: float | None = None
+    majority: float | None = None  # The accuracy of always answering the commonest category.
+
+
+def classify(
+    postings: "str | Iterable[str | None] | pd.DataFrame | Path",
+    descriptions: str | Iterable[str | None] | None = None,
+    *,
+    model: str | Path | None = None,
+    map: ColumnMap = None,
+    encoding: str | None = None,
+) -> "pd.DataFrame":
+    """One row for each posting, in order: `id`, `occupation` and `confidence`.
+
+    `postings` is a DataFrame, the Path of a file, or texts. With `descriptions` the texts are titles; alone, each is
+    a title if it is one short line and a description if not. `id` is a file's own id, an index label or a position.
+    A posting with nothing to read has no occupation.
+    """
+    import pandas as pd
+
+    classifier = load_classifier(load_settings(classifier=model).classifier)
+    options = read_options(map=map, encoding=encoding)
+    if descriptions is not None and isinstance(postings, Path | pd.DataFrame):
+        raise SkilltideError("A file or DataFrame has its own descriptions.", "Name their column with map=.")
+    if isinstance(postings, Path):
+        rows = list(classify_file(classifier, postings, options))
+    else:
+        if isinstance(postings, pd.DataFrame):
+            ids, (titles, texts) = postings.index, _frame_texts(postings, options)
+        else:
+            titles = _strings(postings)
+            ids = postings.index if isinstance(postings, pd.Series) else pd.RangeIndex(len(titles))
+            if isinstance(postings, str):
+                refuse_file_name(postings, f"classify(Path({postings!r}))")
+            titles, texts = titles_and_texts(titles) if descriptions is None else (titles, _strings(descriptions))
+            if len(titles) != len(texts):
+                raise SkilltideError(f"There are {len(titles):,} titles but {len(texts):,} descriptions.")
+        rows = [(key, *answer) for key, answer in zip(ids, answers(classifier, titles, texts), strict=True)]
+    return pd.DataFrame(rows, columns=list(COLUMNS)).astype({"occupation": object, "confidence": "float64"})
+
+
+def occupations() -> "pd.DataFrame":
+    """The shipped occupations: `occupation`, its Chinese `name`, and its `codes` in 职业分类大典 (2022)."""
+    import pandas as pd
+
+    rows = [(key, *occupation) for key, occupation in read_occupations().items()]
+    return pd.DataFrame(rows, columns=["occupation", "name", "codes"])
+
+
+def train_classifier(
+    file: str | Path,
+    output: str | Path,
+    *,
+    map: ColumnMap = None,
+    encoding: str | None = None,
+    device: str | None = None,
+) -> Training:
+    """Learns a file's category column from its titles and descriptions, and writes a model folder for `classify`."""
+    from ner.devices import choose_device
+    from ner.engines import needing_extra
+    from ner.folder import check_writable
+
+    labels, titles, texts = _labelled(Path(file), read_options(map=map, encoding=encoding))
+    count = len(set(labels))
+    if not 2 <= count <= MOST_CATEGORIES:
+        raise SkilltideError(
+            f"A scheme needs from 2 to {MOST_CATEGORIES:,} categories. The category column of {file} has {count:,}.",
+            "Name another with --map category=COLUMN.",
+        )
+    device = choose_device(load_settings(device=device).device)
+    with needing_extra("train", "Training"):
+        from ner.occupations import training
+    check_writable(Path(output))
+    classifier = training.train_classifier(labels, (titles, texts), training.Recipe(), device=device)
+    classifier.save(Path(output))
+    return Training(
+        categories=count, **{key: value for key, value in classifier.settings.items() if key in Training._fields}
+    )
+
+
+def classify_file(classifier: Classifier, path: Path, options: ReadOptions) -> Iterator[tuple[Any, ...]]:
+    """The values of COLUMNS for each row."""
+    for ids, titles, texts in _read(path, options):
+        yield from ((key, *answer) for key, answer in zip(ids, answers(classifier, titles, texts), strict=True))
+
+
+def answers(classifier: Classifier, titles: Sequence[str], texts: Sequence[str]) -> list[Answer]:
+    labels, confidence = classifier.classify(_plain(titles), _plain(texts))
+    return [(label, None if label is None else p) for label, p in zip(labels, confidence.tolist(), strict=True)]
+
+
+def titles_and_texts(texts: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Tells titles from descriptions, where the user has not said which a text is."""
+    texts = [text.strip() for text in texts]
+    titles = [text if len(text) <= _LONGEST_TITLE and not {*text} & {*"\n。；"} else "" for text in texts]
+    return titles, ["" if title else text for title, text in zip(titles, texts, strict=True)]
+
+
+def refuse_file_name(text: str, remedy: str) -> None:
+    # Unlike Path.is_file, this does not raise on a long text.
+    if Path(text).suffix and os.path.isfile(text):  # noqa: PTH113
+        raise SkilltideError(f"{text} is a file, not a job title.", f"To classify its postings: {remedy}")
+
+
+def _plain(texts: Sequence[str]) -> list[str]:
+    return ["" if is_blank(plain := plain_text(text[:_RAW_CHARACTERS])) else plain for text in texts]
+
+
+def _strings(texts: Any) -> list[str]:
+    import pandas as pd
+
+    if isinstance(texts, bytes | Mapping | pd.DataFrame) or not isinstance(texts, Iterable):
+        raise SkilltideError(f"classify() cannot read a {type(texts).__name__}.", "Give strings or a DataFrame.")
+    given = pd.Series([texts] if isinstance(texts, str) else list(texts), dtype=object)
+    strings = given.where(given.notna(), "").tolist()
+    if odd := [text for text in strings if not isinstance(text, str)]:
+        remedy = "Give records as a DataFrame."
+        raise SkilltideError(f"classify() reads strings, but one of the texts is a {type(odd[0]).__name__}.", remedy)
+    return strings
+
+
+def _frame_texts(frame: "pd.DataFrame", options: ReadOptions) -> tuple[list[str], list[str]]:
+    layout = layout_of(tuple(str(name) for name in frame.columns), tuple(options.columns.items()))
+    title_columns, text_columns = layout.fields.get("title", ()), (*layout.texts, *layout.further_texts)
+    missing = [column for field, column in options.columns.items() if column and field not in layout.fields]
+    if missing or not (title_columns or text_columns):
+        raise SkilltideError(
+            f"The DataFrame has no column {missing[0] if missing else 'with the title or the description'}.",
+            f"Columns found: {listed(layout.names)}",
+            'Name them, as in map={"title": COLUMN, "description": COLUMN}.',
+        )
+    columns = {index: frame.iloc[:, index].astype(object) for index in (*title_columns, *text_columns)}
+    cells = {index: column.where(column.notna(), None).tolist() for index, column in columns.items()}
+    titles, texts = [], []
+    for row in range(len(frame)):
+        filled = {index: text for index in cells if (text := as_text(cells[index][row], "\n"))}
+        titles.append(next((filled[index] for index in title_columns if index in filled), ""))
+        texts.append(joined_text(layout, filled)[0])
+    return titles, texts
+
+
+def _read(path: Path, options: ReadOptions) -> Iterator[tuple[list[Any], list[str], list[str]]]:
+    """Batches of ids, titles and descriptions. Unlike the other commands, this one makes do with titles."""
+    batches = read_titled_texts(path, options)
+    try:
+        yield from islice(batches, 1)
+    except SkilltideError:
+        title = None if options.columns.get("description") else _columns(path, options)[0].get("title")
+        if title is None:
+            raise
+        batches = read_titled_texts(path, _mapped(options, title=title, description=title))
+        batches = ((ids, titles, [""] * len(ids)) for ids, titles, _ in batches)
+    yield from batches
+
+
+def _labelled(path: Path, options: ReadOptions) -> tuple[list[str], list[str], list[str]]:
+    """The categories, titles and descriptions of the rows that have a category."""
+    titles, texts = [], []
+    for _, some_titles, some_texts in _read(path, options):
+        titles += _plain(some_titles)
+        texts += [text[:DESCRIPTION_CHARACTERS] for text in _plain(some_texts)]
+    columns, names = _columns(path, options)
+    if "category" not in columns:
+        remedy = "Name it with --map category=COLUMN."
+        raise SkilltideError(f"{path.name} has no category column.", f"Columns found: {listed(names)}", remedy)
+    # The reader gives two fields, so a second pass takes the category in the title's place.
+    labels = [label for _, cells, _ in _read(path, _mapped(options, title=columns["category"])) for label in cells]
+    kept = [row for row, label in enumerate(labels) if not is_blank(label)]
+    return [labels[row].strip() for row in kept], [titles[row] for row in kept], [texts[row] for row in kept]
+
+
+def _mapped(options: ReadOptions, **columns: str) -> ReadOptions:
+    return replace(options, columns={**options.columns, **columns})
+
+
+def _columns(path: Path, options: ReadOptions) -> tuple[dict[str, str], list[str]]:
+    """The column that holds each field, and the names of all columns."""
+    rows = (row for table in _tables(source_at(path), options) for row in islice(table.rows(), SAMPLE_ROWS))
+    layouts = dict.fromkeys(row.layout for row in rows if isinstance(row, Row))
+    fields = {field: layout.names[at[0]] for layout in reversed(layouts) for field, at in layout.fields.items()}
+    return fields, [name for layout in layouts for name in layout.names]
