@@ -23,6 +23,11 @@ _SHARED_PAGE = re.compile(
     r"|[^?]*\?(?!.*(?:id|jk)=)(?:.*&)?(?:keywords?|kw|key|query|q|wd|page|pageno|pageindex|curpage)=",
     re.IGNORECASE,
 )
+#: What a scraper builds when a job's id is missing.
+_PLACEHOLDER = re.compile(
+    r"(?:^|/)(?:null|none|undefined|nan)(?:\.s?html?)?$|[?&]\w{0,12}id=(?:0|-1|null|none|undefined|nan|)$",
+    re.IGNORECASE,
+)
 _SHARED_HOSTS = ("search.", "sou.", "company.")
 #: Excel keeps 15 digits of a number and shows fewer, and programs write 0 or -1 for none.
 _MANGLED = re.compile(r"\d(?:[.,]\d+)?e\+?\d\d|\d{15}0{3,}|0+|-1", re.IGNORECASE)
@@ -69,9 +74,11 @@ def url_host(canonical: str) -> str:
 
 @lru_cache(maxsize=16)
 def url_key(canonical: str) -> str | None:
-    """What identifies the job at a canonical URL. None for a home, search or company page, which many jobs share."""
+    """What identifies the job at a canonical URL. None for a page that many jobs share, such as a search."""
     _, _, host, rest = canonical.split("/", 3)
     if _SHARED_PAGE.match(f"/{rest}") or (host.startswith(_SHARED_HOSTS) and "job" not in rest.lower()):
+        return None
+    if _PLACEHOLDER.search(rest) and "&" not in rest:
         return None
     return f"{host.removeprefix('www.')}/{rest.rstrip('/')}"
 

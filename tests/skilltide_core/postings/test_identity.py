@@ -33,6 +33,8 @@ def test_a_canonical_url_stays_as_it_is(rest):
     [
         "a.com/",
         "a.com/careers/",
+        "a.com/job?postId=0",
+        "a.com/job/undefined.html",
         "www.lagou.com/gongsi/12.html",
         "sou.zhaopin.com/?jl=530",
         "a.com/zp?keyword=java&page=2",

@@ -101,7 +101,7 @@ def test_two_stray_quotes_do_not_swallow_the_rows_between(read):
     ],
 )
 def test_stray_quotes_are_text(read, typed, text):
-    assert [row["description"] for row in read(f"description,title\n{typed},a\nnext,b\n")] == [text, "next"]
+    assert [row["description"] for row in read(f"title,description,city\na,{typed},\nb,next,\n")] == [text, "next"]
 
 
 def test_a_single_column_may_hold_commas(read):
