@@ -1,5 +1,6 @@
 """A crawl from start to end: the lock, the store, the spider and what is remembered for next time."""
 
+import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -15,6 +16,8 @@ from crawler.tally import CrawlSummary, Tally
 from skilltide_core.errors import SkilltideError
 from skilltide_core.postings.mongo.layout import Document
 from skilltide_core.postings.mongo.store import MongoStore
+
+log = logging.getLogger("skilltide")
 
 
 def crawl_to_mongo(site: Site, uri: str, state: Path | None) -> CrawlSummary:
@@ -32,6 +35,9 @@ def sample(site: Site) -> list[Document]:
     """The postings of the first page that has any. Nothing is stored or remembered."""
     store = _Sample()
     run_spider(site, store, Tally(site.name), sample=True)
+    defined = {**(site.listing.fields if site.listing else {}), **site.fields}
+    if missing := [name for name in defined if not any(name in posting for posting in store.postings)]:
+        log.warning("No value was found for: %s", ", ".join(missing))
     return store.postings
 
 

@@ -40,7 +40,8 @@ def load_site(
         mark = getattr(error, "problem_mark", None)
         cause = f"line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else str(error).splitlines()[0]
         raise SkilltideError(
-            f"{file.name} is not valid YAML: {cause}", "Save it as UTF-8, and quote selectors that hold [ ] , # or :"
+            f"{file.name} is not valid YAML: {cause}",
+            "Save it as UTF-8, and quote selectors and URLs that hold [ ] { } , # or :",
         ) from None
     try:
         return _site(_mapping(definition, "the file", _SITE_KEYS), variables or {}, start_urls)
@@ -77,7 +78,10 @@ def _site(top: dict[str, Any], given: Mapping[str, str], start_urls: Collection[
 
 
 def _variables(defaults: dict[str, Any], given: Mapping[str, str]) -> dict[str, Any]:
-    variables = defaults | _mapping(dict(given), "--set", defaults)
+    variables = dict(defaults)
+    for name, text in _mapping(dict(given), "--set", defaults).items():
+        is_number = type(defaults[name]) is int and re.fullmatch("0|[1-9][0-9]*", str(text))
+        variables[name] = int(text) if is_number else text  # In a JSON body, a number stays one.
     for name, value in variables.items():
         if value is None:
             raise SkilltideError(f"the variable {name} has no value.", f"Give it one with --set {name}=VALUE.")

@@ -45,10 +45,10 @@ class FilteredStore:
         self._as_of = store.now()
         self._bloom, since = load_filter(file, store.identity) or (empty_filter(), None)
         # A killed crawl, or one on another machine, has stored postings that the saved filter lacks.
-        for key in store.keys(since):
+        for count, key in enumerate(store.keys(since), 1):
             self._bloom.add(key)
-        if since is None and len(self._bloom):
-            log.info("Rebuilt the Bloom filter from %s: %s addresses.", store.name, f"{len(self._bloom):,}")
+            if count == 1 and since is None:
+                log.info("Rebuilding the Bloom filter from %s.", store.name)
         self.save()
 
     def known(self, keys: Collection[str]) -> set[str]:

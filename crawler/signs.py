@@ -12,6 +12,7 @@ from skilltide_core.folding import fold
 
 #: A longer page has more to say than a notice, and may well mention a captcha in its login box.
 SHORT_PAGE = 600
+FEW_LINKS = 5
 _TITLE_PARTS = re.compile(r" ?[-|_–—·] ?")
 
 
@@ -32,8 +33,11 @@ def notice(page: Page, kind: str) -> str | None:
 
 
 def block_sign(page: Page) -> str | None:
-    parts = _TITLE_PARTS.split(fold(page.title))
-    return notice(page, "blocked") or next((part for part in parts if part in _signs()["blocked_titles"]), None)
+    titles = [part for part in _TITLE_PARTS.split(fold(page.title)) if part in _signs()["blocked_titles"]]
+    challenge = notice(page, "challenges")
+    if challenge and len(page.html.xpath("//a[@href]")) > FEW_LINKS:
+        challenge = None
+    return notice(page, "blocked") or challenge or next(iter(titles), None)
 
 
 def reports_failure(data: object) -> bool:
@@ -44,5 +48,6 @@ def reports_failure(data: object) -> bool:
 def is_address_of(url: str, kind: str) -> bool:
     """Whether `url` looks like that of a `challenge` or a `login`."""
     parts = urlsplit(url.lower())
-    names = {piece.partition(".")[0] for piece in (parts.netloc, *parts.path.split("/"))}
+    segments = [] if re.search(r"\d", parts.path) else parts.path.split("/")  # Not /jobs/verification/1234.
+    names = {piece.partition(".")[0] for piece in (parts.netloc, *segments)}
     return not names.isdisjoint(_signs()[f"{kind}_addresses"])

@@ -10,7 +10,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from crawler.extraction import Link, Posting, address_key, is_shared, posting_on, tidy_url
+from crawler.extraction import Link, Posting, address_key, first_text, is_shared, posting_on, tidy_url
 from crawler.page import Page
 from crawler.politeness import Host, OffSite, Wall
 from crawler.signs import block_sign, notice, phrase_in
@@ -18,6 +18,7 @@ from crawler.site import TEXT_FIELDS, Site
 from crawler.tally import BLOCKED, Tally
 from crawler.writer import Batch, Writer
 from skilltide_core.errors import SkilltideError
+from skilltide_core.postings.fields.contacts import mask_contacts
 
 GONE = (404, 410)
 REFUSED = (401, 403, 412, 418, 999)
@@ -33,7 +34,7 @@ def shown(url: str) -> str:
 def reason(error: BaseException) -> str:
     if type(error) is IgnoreRequest and "robots.txt" in str(error):
         return "robots.txt does not allow it"
-    return str(error) or type(error).__name__
+    return mask_contacts(str(error)) or type(error).__name__  # It may quote an address, with a token in it.
 
 
 class SiteSpider(Spider):
@@ -97,7 +98,9 @@ class SiteSpider(Spider):
         if self._sent_home(page, link):
             self.tally.expired += not self.is_block(page)
         elif not await self.take(page, link, posting):
-            self.tally.problem("unmatched", link.key, shown(link.url), "the selectors find no title or no text")
+            missing = ", ".join(name for name, tried in self.site.fields.items() if not first_text(tried, page))
+            why = f"nothing matches {missing}" if missing else "it has no posting with a title and a text"
+            self.tally.problem("unmatched", link.key, shown(link.url), why)
         return []
 
     def answered(self, page: Page, link: Link) -> bool:
@@ -120,7 +123,8 @@ class SiteSpider(Spider):
         """Stores a page's own posting, or finds out why there is none. False if that stays unexplained."""
         if posting and posting.whole:
             text = "".join(posting.values.get(name, "") for name in TEXT_FIELDS)
-            if not (len(text) < _NOTICE_LENGTH and phrase_in(text, "blocked") and self.is_block(page)):
+            suspect = len(text) < _NOTICE_LENGTH and (phrase_in(text, "blocked") or phrase_in(text, "challenges"))
+            if not (suspect and self.is_block(page)):
                 await self.keep(page, [posting], link)
             return True
         if self.is_block(page):

@@ -22,6 +22,15 @@ blocked:
   - 请求已被拦截
   - 访问被阻断
   - ip已被
+  - too many requests
+  - rate limit exceeded
+  - you have been blocked
+  - unusual traffic
+  - just a moment...
+  - checking your browser
+
+# The same, but only on a page with hardly any links: a contact form or a login box may have a captcha too.
+challenges:
   - 请输入验证码
   - 请完成验证
   - 完成安全验证
@@ -33,13 +42,6 @@ blocked:
   - 拖动滑块
   - 按住滑块
   - 拖动下方滑块
-  - too many requests
-  - rate limit exceeded
-  - you have been blocked
-  - access denied
-  - unusual traffic
-  - just a moment...
-  - checking your browser
   - verify you are human
   - verify that you are human
   - are you a robot
@@ -51,7 +53,7 @@ blocked:
 # The same, but only as the whole title or one part of it (`安全验证 - 某某网`): a job's title may hold these words.
 blocked_titles: [安全验证, 访问验证, 验证码, 安全中心, 验证中心, 访问异常, captcha, security check, attention required!]
 
-# A redirect to an address with one of these as a path segment or first host label is not followed.
+# A redirect is not followed if one of these is its host's first label, or a segment of a path with no digit.
 challenge_addresses: [captcha, verify, verification, verifycode, challenge, security-check, safe, antibot, antispider, punish, blocked]
 login_addresses: [login, signin, sign-in, sign_in, logon, passport, sso, authwall, logout, register, signup]
 

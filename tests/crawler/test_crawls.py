@@ -15,7 +15,7 @@ import psutil
 import pymongo
 import pytest
 
-from crawler import engine, writer
+from crawler import engine, tally, writer
 from skilltide.crawling import crawl
 from skilltide_core.errors import SkilltideError
 from skilltide_core.postings.mongo import open_collection
@@ -49,6 +49,7 @@ def test_a_document_holds_the_values_as_typed_without_contact_details(job_board,
     [row] = next(piece.read()).to_pylist()
     assert (row["reason"], row["title"], row["source"]) == (None, "开发工程师1", "fictional")
     assert row["crawled_at"] is not None
+    assert not any(name in row["extra"] for name in ("_id", "stored_at", "format_version"))
 
 
 def test_pages_that_fail_behind_a_known_list_are_fetched_the_next_night(job_board, store):
@@ -73,6 +74,16 @@ def test_a_list_that_fails_is_an_error_and_the_next_night_catches_up(job_board, 
     assert store.values("url") == sorted(urls)
 
 
+def test_a_site_that_goes_down_stops_the_crawl(job_board, file_store, monkeypatch):
+    monkeypatch.setitem(tally.IN_A_ROW, "failed", 3)
+    job_board.add(10)
+    job_board.replies = {
+        f"/job/{n}": Reply("half", headers={"Content-Length": 99, "Connection": "close"}) for n in range(10)
+    }
+    with pytest.raises(SkilltideError, match="could not be fetched"):
+        file_store.crawl()
+
+
 def test_a_posting_behind_a_redirect_is_stored_once_and_not_fetched_again(job_board, store):
     urls = job_board.add(2)
     links = "".join(f'<li class="job"><a href="{to}">x</a></li>' for to in ("/go/a", "/go/b", "/job/2"))
@@ -91,7 +102,8 @@ def test_a_posting_behind_a_redirect_is_stored_once_and_not_fetched_again(job_bo
 def crawling_process(site, destination):
     # Small batches, so that a small board takes many writes.
     program = (
-        "import sys, crawler.writer, skilltide.crawling; crawler.writer.BATCH_POSTINGS = 7;"
+        "import signal, sys, crawler.writer, skilltide.crawling; crawler.writer.BATCH_POSTINGS = 7;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"  # A background job inherits it as ignored.
         "skilltide.crawling.crawl(sys.argv[1], **{sys.argv[2]: sys.argv[3]})"
     )
     [(kind, where)] = destination.items()

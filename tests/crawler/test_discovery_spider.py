@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from skilltide.crawling import preview_crawl
 from skilltide_core.errors import SkilltideError
 from tests.servers.job_board import Reply
 
@@ -99,6 +100,20 @@ def test_a_block_stops_it(job_board, file_store):
     job_board.replies["/job/2"] = Reply("<p>访问过于频繁，请稍后再试</p>")
     with pytest.raises(SkilltideError, match="blocked"):
         file_store.crawl(**BARE)
+
+
+def test_a_contact_form_with_a_captcha_is_no_block(job_board, file_store):
+    job_board.add(1)
+    job_board.replies["/jobs"] = Reply('<a href="/contact">x</a>')
+    job_board.replies["/contact"] = Reply('<a href="/job/1">x</a>' * 8 + "<form>请输入验证码</form>")
+    assert file_store.crawl(**BARE).stored == 1
+
+
+def test_a_dry_run_ends_at_the_first_posting(job_board, tmp_path):
+    job_board.add(60)
+    [document] = preview_crawl(job_board.write_site(tmp_path, **BARE))
+    assert document["title"].startswith("开发工程师")
+    assert len(job_board.fetched()) < 30
 
 
 def test_an_endless_calendar_ends_at_max_pages(job_board, file_store):

@@ -21,7 +21,7 @@ _URI = re.compile(
     rf"(?P<scheme>mongodb(?:\+srv)?://)(?:[^@/?]*@)?(?P<hosts>{_HOST}(?:,{_HOST})*)"
     r"(?:/(?P<path>[^@/?]*))?(?:\?(?P<options>[^@]*))?"
 )
-_TIMEOUTS = {"serverSelectionTimeoutMS": 3000, "connectTimeoutMS": 10_000}
+_TIMEOUTS = {"serverSelectionTimeoutMS": 5000, "connectTimeoutMS": 10_000}
 _UNAUTHORIZED, _AUTHENTICATION_FAILED = 13, 18
 
 
