@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ner.occupations import Classifier, load_classifier
+from ner.occupations import Classifier, classifier_id, load_classifier
 from ner.occupations.grams import DESCRIPTION_CHARACTERS
 from ner.occupations.tables import read_occupations
 from skilltide_core.errors import SkilltideError
@@ -100,7 +100,7 @@ def train_classifier(
     """Learns a file's category column from its titles and descriptions, and writes a model folder for `classify`."""
     from ner.devices import choose_device
     from ner.engines import needing_extra
-    from ner.folder import check_writable
+    from ner.folder import CARD, check_writable
 
     labels, titles, texts = _labelled(Path(file), read_options(map=map, encoding=encoding))
     count = len(set(labels))
@@ -113,6 +113,8 @@ def train_classifier(
     with needing_extra("train", "Training"):
         from ner.occupations import training
     check_writable(Path(output))
+    if Path(output, CARD).exists():
+        classifier_id(Path(output))  # Refuses a tagger, which would be lost.
     classifier = training.train_classifier(labels, (titles, texts), training.Recipe(), device=device)
     classifier.save(Path(output))
     return Training(

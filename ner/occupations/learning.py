@@ -62,12 +62,12 @@ class Linear(nn.Module):
         if random:
             kept = np.flatnonzero(random.random(len(at), np.float32) >= dropout)
             at, starts = at[kept], np.searchsorted(kept, starts)
-        terms, starts, values = (
+        terms, offsets, values = (
             torch.from_numpy(array).to(self.bias.device)
             for array in (vectors.terms[at].astype(np.int64), starts, vectors.values[at] / np.float32(1 - dropout))
         )
         scores = functional.embedding_bag(
-            terms, self.weights, starts, mode="sum", sparse=True, per_sample_weights=values
+            terms, self.weights, offsets, mode="sum", sparse=True, per_sample_weights=values
         )
         return scores.view(len(vectors), len(VIEWS), -1)
 

@@ -1,10 +1,12 @@
 import csv
 import json
+import shutil
 from itertools import product
 
 import pandas as pd
 import pytest
 
+from ner.folder import SHIPPED
 from skilltide.classification import classify, occupations, train_classifier
 from skilltide_core.errors import SkilltideError
 
@@ -116,3 +118,9 @@ def test_training_leaves_a_folder_of_other_files_alone(tmp_path):
     with pytest.raises(SkilltideError, match="not a model"):
         train_classifier(scheme_file(tmp_path), tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["scheme.csv"]
+
+
+def test_training_does_not_overwrite_a_tagger(tmp_path):
+    tagger = shutil.copytree(SHIPPED, tmp_path / "tagger")
+    with pytest.raises(SkilltideError, match="not a classifier"):
+        train_classifier(scheme_file(tmp_path), tagger)
