@@ -95,23 +95,22 @@ def compare_sides(sides: Sides, subjects: Sequence[Subject] | None = None, limit
     mix = dict(zip(strata, weights.tolist(), strict=True))
     if not mix:
         log.warning("%s and %s have no source and occupation in common, so only raw shares are given.", *sides.names)
-    in_a, in_b = a.count(mix, subjects), b.count(mix, subjects)
-
-    def rank(skill: tuple[str, str]) -> tuple[Any, ...]:
-        (asking_a, fixed_a), (asking_b, fixed_b) = in_a.get(skill, (0, 0)), in_b.get(skill, (0, 0))
-        return -abs(fixed_a - fixed_b), -abs(asking_a / a.total - asking_b / b.total), skill
-
-    asked = {*in_a, *in_b, *((subject.name, subject.type) for subject in subjects or ())}
-    skills = sorted(asked, key=rank)[: row_limit(limit)]
-    market = _Side(sides.market, by)
-    few = [Subject.of_skill(*skill) for skill in skills] if limit and not subjects else subjects
-    in_market = market.count(mix, few)
+    snapshot, market = sides.a.snapshot, _Side(sides.market, by)
+    found = snapshot.rows(f"""
+        SELECT skill, type, coalesce(a.postings, 0) AS in_a, coalesce(a.fixed, 0) AS fixed_a,
+               coalesce(b.postings, 0) AS in_b, coalesce(b.fixed, 0) AS fixed_b
+        FROM {a.counts(mix, subjects)} a FULL JOIN {b.counts(mix, subjects)} b USING (skill, type)
+        ORDER BY abs(fixed_a - fixed_b) DESC, abs(in_a / {a.total} - in_b / {b.total}) DESC, skill, type
+        LIMIT {snapshot.bind(row_limit(limit))}""")
+    shown = {row[:2] for row in found}
+    found += [(s.name, s.type, 0, 0.0, 0, 0.0) for s in subjects or () if (s.name, s.type) not in shown]
+    few = [Subject.of_skill(*skill) for skill in shown] if limit and not subjects else subjects
+    in_market = {row[:2]: row[2:] for row in snapshot.rows(f"FROM {market.counts(mix, few)}")}
     effective_a, effective_b = (effective_postings(weights, side.sizes_of(strata)) for side in (a, b))
     rows = []
-    for skill in skills:
-        overall, fixed_overall = in_market.get(skill, (0, 0))
-        row: list[Any] = [*skill, *sides.names]
-        (asking_a, fixed_a), (asking_b, fixed_b) = in_a.get(skill, (0, 0.0)), in_b.get(skill, (0, 0.0))
+    for skill, kind, asking_a, fixed_a, asking_b, fixed_b in found[: row_limit(limit)]:
+        overall, fixed_overall = in_market.get((skill, kind), (0, 0))
+        row: list[Any] = [skill, kind, *sides.names]
         for total, asking, fixed in ((a.total, asking_a, fixed_a), (b.total, asking_b, fixed_b)):
             row += [asking, total, asking / total, _ratio(asking / total, overall / market.total)]
             row += [fixed if mix else None, _ratio(fixed, fixed_overall)]
@@ -139,14 +138,9 @@ class _Side:
     def sizes_of(self, strata: list[Stratum]) -> np.ndarray:
         return np.array([self.sizes[stratum] for stratum in strata], float)
 
-    def count(
-        self, mix: dict[Stratum, float], subjects: Sequence[Subject] | None
-    ) -> dict[tuple[str, str], tuple[int, float]]:
+    def counts(self, mix: dict[Stratum, float], subjects: Sequence[Subject] | None) -> str:
         """For each skill and type: the postings that ask for it, and its share at the mix."""
-        snapshot = self._selection.snapshot
         weights = [round(mix.get(stratum, 0) / size * _UNIT) for stratum, size in self.sizes.items()]
-        strata = snapshot.listing(self._by, self.sizes, weight=weights)
-        rows = snapshot.rows(f"""
-            SELECT skill, type, sum(postings), sum(postings * weight)::BIGINT
-            FROM {self._selection.asking(*self._by, subjects=subjects)} JOIN {strata} GROUP BY ALL""")
-        return {(skill, kind): (postings, round(fixed / _UNIT, 9)) for skill, kind, postings, fixed in rows}
+        strata = self._selection.snapshot.listing(self._by, self.sizes, weight=weights)
+        return f"""(SELECT skill, type, sum(postings) AS postings, round(sum(postings * weight) / {_UNIT}, 9) AS fixed
+                    FROM {self._selection.asking(*self._by, subjects=subjects)} JOIN {strata} GROUP BY ALL)"""

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,11 @@ from skilltide.analyses.answer import LEAST_ASKING, Answer, is_small, row_limit
 from skilltide.analyses.change import Change, Counts
 from skilltide.analyses.filters import unknown_name
 from skilltide.analyses.fixed_mix import STRATA, common_mix, effective_postings
+from skilltide.analyses.groups import GROUP
 from skilltide.analyses.inference import difference_interval, q_values
 from skilltide.analyses.periods import Months, parse_months
 from skilltide.analyses.selection import EMPLOYER, Selection
-from skilltide.analyses.trends import Sizes, stratum_sizes
+from skilltide.analyses.trends import Sizes, are_full, stratum_sizes
 from skilltide.analyses.vocabulary import Subject
 from skilltide_core.errors import SkilltideError
 
@@ -39,14 +41,16 @@ class Windows(NamedTuple):
 
 
 def find_windows(selection: Selection, before: str | None = None, recent: str | None = None) -> Windows:
-    """By default, the last three months that have postings, and the twelve such months before them."""
+    """By default, the last three full months, and the twelve before them."""
     totals = selection.during().totals("month")
-    months = [month for (month,) in selection.snapshot.rows(f"SELECT DISTINCT month FROM {totals} ORDER BY 1")]
+    sizes = dict(selection.snapshot.rows(f"SELECT month, sum(total_postings) FROM {totals} GROUP BY 1 ORDER BY 1"))
+    months, full = list(sizes), list(compress(sizes, are_full(np.array(list(sizes.values())))))
+    full = full if len(full) > 1 else months
     early = parse_months(before) if before else None
-    latest = [month for month in months if month > early.last] if early else months
-    latest = latest[-max(min(RECENT_MONTHS, len(months) // 2), 1) :]
+    latest = [month for month in full if not early or month > early.last]
+    latest = latest[-max(min(RECENT_MONTHS, len(full) // 2), 1) :]
     late = parse_months(recent) if recent else Months(latest[0], latest[-1]) if latest else None
-    if late and not early and (earlier := [month for month in months if month < late.first][-EARLIER_MONTHS:]):
+    if late and not early and (earlier := [month for month in full if month < late.first][-EARLIER_MONTHS:]):
         early = Months(earlier[0], earlier[-1])
     if early and late and early.last >= late.first:
         raise SkilltideError(f"The earlier window, {early}, must end before the recent one, {late}, begins.")
@@ -107,7 +111,7 @@ def emerging_skills(
         before, since = int(asking[0][index]), int(asking[1][index])
         rows[its_status].append(
             (
-                *(skill, kind, its_status, bool(subjects or (known and known.type)), first_months[skill]),
+                *(skill, kind, its_status, kind == GROUP or bool(known and known.type), first_months[skill]),
                 *map(str, windows),
                 *(before, int(early.sum()), float(change.earlier_share[index])),
                 *(since, int(late.sum()), float(change.recent_share[index])),

@@ -1,5 +1,6 @@
 """A skill's next months, with intervals from a backtest, beside the naive forecast."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from typing import Any
@@ -12,15 +13,19 @@ from skilltide.analyses.fixed_mix import fixed_mix_shares
 from skilltide.analyses.periods import month_name, month_number
 from skilltide.analyses.selection import Selection
 from skilltide.analyses.smoothing import forecast_postings, forecast_shares
-from skilltide.analyses.trends import stratum_counts, stratum_sizes
+from skilltide.analyses.trends import are_full, stratum_counts, stratum_sizes
 from skilltide.analyses.vocabulary import Subject
 from skilltide_core.errors import SkilltideError
+
+log = logging.getLogger("skilltide")
 
 LEAST_MONTHS = 3
 MOST_MONTHS_AHEAD = 12
 _NAIVE_MONTHS = 3
 _MOST_BACKTESTS = 24
 _LEAST_BACKTESTS = 6
+#: Past this many postings a month's share is known better than it holds still, so more earn it no more weight.
+_AMPLE_POSTINGS = 1000
 
 _COLUMNS = {
     **{"month": str, "skill": str, "type": str, "measure": str},
@@ -38,21 +43,29 @@ class Measure(StrEnum):
 def skill_forecast(
     selection: Selection, subjects: Sequence[Subject], months: int = 3, measure: Measure = Measure.share
 ) -> Answer:
-    """`postings` and `total_postings` are those of the last three months that have any."""
+    """`postings` and `total_postings` are those of the last three full months."""
     if not 1 <= months <= MOST_MONTHS_AHEAD:
         raise SkilltideError(f"A forecast reaches from 1 to {MOST_MONTHS_AHEAD} months ahead, not {months}.")
     sizes = stratum_sizes(selection)
-    totals = sizes.totals.sum(axis=0)
-    _require_months(totals, "The selected postings have")
-    last, latest = month_number(sizes.periods[-1]), np.flatnonzero(totals)[-_NAIVE_MONTHS:]
+    full = are_full(sizes.totals.sum(axis=0))
+    _require_months(full, "The selected postings have")
+    end = np.flatnonzero(full)[-1] + 1
+    if end < len(full):
+        log.info("The months after %s have too few postings to forecast from.", sizes.periods[end - 1])
+    cells = (sizes.totals * full)[:, :end]
+    totals = cells.sum(axis=0)
+    last, latest = month_number(sizes.periods[end - 1]), np.flatnonzero(totals)[-_NAIVE_MONTHS:]
     rows = []
-    for subject, counts in stratum_counts(selection, subjects, sizes).items():
+    for subject, every_count in stratum_counts(selection, subjects, sizes).items():
+        counts = (every_count * full)[:, :end]
         asking = counts.sum(axis=0)
         if measure is Measure.share:
-            shares, weights = map(np.nan_to_num, fixed_mix_shares(counts, sizes.totals, anchor=len(totals) - 1))
-            _require_months(weights, f"The sources of {sizes.periods[-1]}, and those seen beside them, have")
+            shares, weights = map(np.nan_to_num, fixed_mix_shares(counts, cells, anchor=end - 1))
+            _require_months(weights, f"The sources of {month_name(last)}, and those seen beside them, have")
             # The variance of the square root of a share, or of a count, hardly depends on its size.
-            figures = _figures(forecast_shares, shares * weights, weights, shares, months, 0.25 / weights[-1], 1)
+            sampling = 0.25 / weights[latest].mean()
+            weights = np.minimum(weights, _AMPLE_POSTINGS)
+            figures = _figures(forecast_shares, shares * weights, weights, shares, months, sampling, 1)
         else:
             figures = _figures(forecast_postings, asking, totals, asking, months, 0.25, np.inf)
         base = (int(asking[latest].sum()), int(totals[latest].sum()))

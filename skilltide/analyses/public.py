@@ -135,7 +135,7 @@ def forecast(
 
 
 def examples(skill: str | Sequence[str], *, limit: int | None = 10, **filters: Unpack[Filters]) -> "DataFrame":
-    """Sentences that ask for each skill or group, from the newest postings, one for each employer."""
+    """Sentences that ask for each skill or group, from the newest postings of varied employers."""
     selection = select(**filters)
     return example_sentences(selection, selection.vocabulary.subjects(skill), limit).frame()
 

@@ -82,7 +82,7 @@ class Selection:
 
     def mentions(self, subjects: Sequence[Subject] | None = None) -> str:
         """`posting_id, skill, type`, to be joined to `postings()`: of these skills and groups, or of every skill."""
-        return self._of_subjects(f"(FROM {self.table(POSTING_SKILLS)})", subjects)
+        return self._of_subjects(self.table(POSTING_SKILLS), subjects)
 
     def totals(self, *by: str) -> str:
         """The columns named and `total_postings`, in rows whose sum over any group is the group's denominator."""

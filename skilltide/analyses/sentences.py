@@ -1,5 +1,6 @@
 """The sentences behind a number, from the spans that the tagger stored."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,21 +18,16 @@ _COLUMNS = dict.fromkeys(("skill", "term", "sentence", "posting_id", *_SHOWN), s
 _SENTENCE_END = re.compile(r"[\r\n。；;！!？?]|\.(?=\s)")
 #: How far a sentence may reach on either side of its term, in characters.
 _REACH = 60
+#: Each example is chosen from this many of the newest postings, unless more examples than the second figure are wanted.
+_CHOICE, _MOST_CHOSEN = 10, 1000
 
 
 def example_sentences(
     selection: Selection, subjects: Sequence[Subject], limit: int | None = 10, period: Period | None = None
 ) -> Answer:
-    """For each subject, or subject and period, a sentence from each of the newest postings, one for each employer."""
+    """For each subject, or subject and period, a sentence from each of the newest postings, of varied employers."""
     snapshot, names = selection.snapshot, selection.vocabulary.names
-    group = f"skill, {period.sql}" if period else "skill"
-    newest = "ORDER BY month DESC NULLS LAST, posting_id"
-    most = f"QUALIFY row_number() OVER (PARTITION BY {group} {newest}) <= {snapshot.bind(limit)}"
-    chosen = snapshot.rows(f"""
-        FROM (SELECT skill, posting_id, text_id, month
-              FROM {selection.mentions(subjects)} JOIN {selection.postings()} USING (posting_id)
-              QUALIFY row_number() OVER (PARTITION BY {group}, {EMPLOYER} {newest}) = 1)
-        {most if row_limit(limit) else ""} {newest}""")
+    chosen = _newest(selection, subjects, row_limit(limit), period)
     if not chosen:
         return Answer(_COLUMNS, [])
     _, ids, text_ids, months = map(set, zip(*chosen, strict=True))
@@ -52,6 +48,26 @@ def example_sentences(
                 rows[name].append((name, span["text"], sentence, posting_id, *shown))
                 break
     return Answer(_COLUMNS, [row for of_subject in rows.values() for row in of_subject])
+
+
+def _newest(
+    selection: Selection, subjects: Sequence[Subject], limit: int | None, period: Period | None
+) -> list[tuple[str, str, str, str | None]]:
+    """Skill, posting, text and month. Among the newest postings, no employer has a second before each has had one."""
+    snapshot = selection.snapshot
+    postings = snapshot.keep(f"""
+        SELECT posting_id, text_id, month, hash({EMPLOYER}) AS employer, {period.sql if period else "NULL"} AS period,
+               row_number() OVER (ORDER BY month DESC NULLS LAST, posting_id) AS age
+        FROM {selection.postings()}""")
+    ages = f"min(age, {snapshot.bind(limit * _CHOICE)})" if limit and limit <= _MOST_CHOSEN else "list(age)"
+    return snapshot.rows(f"""
+        SELECT skill, posting_id, text_id, month
+        FROM (SELECT *, row_number() OVER (PARTITION BY skill, period, employer ORDER BY age) AS turn
+              FROM (SELECT skill, unnest({ages}) AS age
+                    FROM {selection.mentions(subjects)} JOIN {postings} USING (posting_id) GROUP BY skill, period)
+              JOIN {postings} USING (age))
+        QUALIFY row_number() OVER (PARTITION BY skill, period ORDER BY turn, age) <= {snapshot.bind(limit or math.inf)}
+        ORDER BY turn, age""")
 
 
 def with_examples(answer: Answer, *selections: Selection, period: Period | None = None) -> Answer:

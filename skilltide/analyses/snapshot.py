@@ -1,5 +1,6 @@
 """The tables of one published run, opened only when a query names them."""
 
+import glob
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
@@ -21,23 +22,22 @@ class Snapshot:
     def __init__(self, warehouse: Warehouse) -> None:
         self.run = run = warehouse.require_published()
         self.connection = connect(warehouse, run, ())
+        self.connection.execute("SET parquet_metadata_cache = true")
         self.files = cache(lambda table: warehouse.files(table, run))
-        self._views: dict[tuple[str, frozenset[str]], str] = {}
         self._values: dict[str, Any] = {}
         self._distinct: dict[str, list[str]] = {}
 
     def table(self, table: Table, keep: Callable[[str], bool] | None = None) -> str:
-        """The name of a view of the table, working columns included, or of the partitions that `keep` accepts."""
-        files = self.files(table)
-        parts = frozenset(file.part for file in files if not keep or keep(file.part))
-        if files and not parts:
-            # A view without files is made through Arrow, which imports pandas.
-            return f"(FROM {self.table(table, min(files).part.__eq__)} WHERE false)"
-        if (table.name, parts) not in self._views:
-            name = self._views[table.name, parts] = f"{table.name}_{len(self._views)}"
-            whole = replace(table, columns=tuple(table.schema), working_columns=())
-            add_view(self.connection, name, whole, (file for file in files if file.part in parts))
-        return self._views[table.name, parts]
+        """What follows FROM for the table, working columns included, or for the partitions that `keep` accepts."""
+        every = sorted(self.files(table))
+        if not every:
+            add_view(self.connection, table.name, replace(table, columns=tuple(table.schema), working_columns=()), ())
+            return table.name
+        files = [file for file in every if not keep or keep(file.part)]
+        paths = self.bind([glob.escape(str(file.path)) for file in files or every[:1]])
+        # Left to itself DuckDB guesses a table's size from its first file, and then builds joins on the larger side.
+        size = f"explicit_cardinality = {sum(file.rows for file in files)}"
+        return f"(FROM read_parquet({paths}, hive_partitioning = false, {size}) WHERE {bool(files)})"
 
     def bind(self, value: Any) -> str:
         name = f"value_{len(self._values)}"

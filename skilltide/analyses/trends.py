@@ -32,6 +32,11 @@ class Sizes(NamedTuple):
         return Sizes(self.strata, [self.periods[index] for index in present], self.totals[:, present])
 
 
+def are_full(totals: np.ndarray) -> np.ndarray:
+    """Which months hold more than a stray posting or two, given their totals. In a small warehouse, a few will do."""
+    return (totals > 0) & (totals >= min(LEAST_POSTINGS, totals.max(initial=0) / 10))
+
+
 def stratum_sizes(selection: Selection, period: Period = Period.month) -> Sizes:
     cells = selection.snapshot.rows(f"""
         SELECT {period.sql}, {", ".join(STRATA)}, sum(total_postings) FROM {selection.totals("month", *STRATA)}

@@ -147,8 +147,8 @@ def related(
 
 @with_filters()
 def emerging(
-    recent: Annotated[str | None, Option(metavar="PERIOD", show_default="the last 3 months with postings")] = None,
-    before: Annotated[str | None, Option(metavar="PERIOD", show_default="the 12 such months before")] = None,
+    recent: Annotated[str | None, Option(metavar="PERIOD", show_default="the last 3 full months")] = None,
+    before: Annotated[str | None, Option(metavar="PERIOD", show_default="the 12 before them")] = None,
     status: Annotated[str | None, Option(metavar="new|rising|falling", help="Only these.")] = None,
     fdr: Annotated[float, Option(metavar="RATE", help="The share of discoveries that may be false.")] = 0.05,
     skill: OnlySkills = None,

@@ -81,8 +81,10 @@ def test_a_rise_that_gathers_speed_is_not_taken_for_noise(tmp_path):
 
 def test_a_steady_rise_is_found_and_windows_can_be_named(tmp_path):
     postings = market(YEAR, 400, lambda posting: STEADY | {"PyTorch": 0.02 * int(posting["month"][5:])})
-    warehouse = publish(tmp_path, postings)
-    assert list(public.emerging(warehouse=warehouse).skill) == ["PyTorch"]
+    warehouse = publish(tmp_path, [*postings, {"month": "2025-06"}])
+    assert public.emerging(warehouse=warehouse)[["skill", "recent"]].values.tolist() == [
+        ["PyTorch", "2024-10..2024-12"]
+    ]
     halves = public.emerging(before="2024H1", recent="2024H2", groups=True, warehouse=warehouse).set_index("skill")
     assert halves.difference_low["ai_skills"] < 0.12 < halves.difference_high["ai_skills"]
     assert public.emerging(status="falling", warehouse=warehouse).empty

@@ -8,10 +8,10 @@ from tests.skilltide.markets import MONTHS, market
 from tests.skilltide.warehouses import publish
 
 
-def test_a_planted_trend_is_forecast_within_its_interval_across_a_gap(tmp_path):
+def test_a_planted_trend_is_forecast_within_its_interval_despite_a_gap_and_a_stray(tmp_path):
     months = [month for month in MONTHS[8:] if month != "2024-06"]
     postings = market(months, 400, lambda posting: {"Rust": 0.03 * (MONTHS.index(posting["month"]) - 6), "Java": 0.3})
-    warehouse = publish(tmp_path, postings)
+    warehouse = publish(tmp_path, [*postings, {"month": "2025-06"}])
     rust, java = (public.forecast(skill, warehouse=warehouse) for skill in ("Rust", "Java"))
     assert list(rust.month) == ["2025-01", "2025-02", "2025-03"]
     assert ((rust.low < [0.54, 0.57, 0.6]) & (rust.high > [0.54, 0.57, 0.6])).all()

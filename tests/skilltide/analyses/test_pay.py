@@ -45,7 +45,7 @@ def test_a_planted_premium_is_recovered_and_a_confounded_one_is_not_invented(war
 def test_a_generous_employers_skill_has_no_premium_within_employers(warehouse):
     assert public.premium("Rust", warehouse=warehouse).premium_low[0] > 0.05
     within = public.premium("Rust", within_employer=True, warehouse=warehouse)
-    assert within.premium_low[0] < 0 < within.premium_high[0]
+    assert abs(within.coefficient[0]) < 3 * within.standard_error[0] < 0.03
 
 
 @pytest.mark.parametrize("within", [False, True])

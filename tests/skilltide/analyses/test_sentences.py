@@ -6,7 +6,7 @@ from skilltide.analyses.sentences import sentence_around
 from tests.skilltide.warehouses import publish
 
 
-def test_examples_are_the_tagged_sentences_of_the_newest_postings_one_for_each_employer(tmp_path):
+def test_examples_are_the_tagged_sentences_of_the_newest_postings_of_varied_employers(tmp_path):
     postings = [
         {"month": "2024-01", "company": "a", "description": "😀双休。精通Node.js与js，优先；带薪", "skills": ["js"]},
         {
@@ -19,7 +19,7 @@ def test_examples_are_the_tagged_sentences_of_the_newest_postings_one_for_each_e
         {"month": "2025-01", "company": "c", "skills": ["js"], "duplicate_of": "p0000000"},
         {"company": "d", "description": "要求\n熟悉Java\n熟悉js", "skills": ["Java", "js"]},
     ]
-    examples = public.examples("javascript", warehouse=publish(tmp_path, postings))
+    examples = public.examples("javascript", warehouse=publish(tmp_path, postings), limit=3)
     assert list(examples.sentence) == ["You write JavaScript", "精通Node.js与js，优先", "熟悉js"]
     assert list(examples.company) == ["b", "a", "d"]
 
