@@ -47,7 +47,7 @@ def train_classifier(
     batches = list(read_grams(*columns))
     vocabulary = build_vocabulary(batches, min(recipe.terms, MOST_WEIGHTS // len(names)))
     vectors = vectorise(batches, vocabulary)
-    readable = vectors.lengths.any(1)
+    readable = vectors.lengths.sum(1) > 0
     if len(set(targets[readable])) < 2:
         raise SkilltideError("Fewer than two categories have a title or description to learn from.")
     groups = groups or [text or title for title, text in zip(*columns[:2], strict=True)]
@@ -62,8 +62,8 @@ def train_classifier(
     settings: dict[str, Any] = {"least_confidence": recipe.least_confidence, "postings": int(readable.sum())}
     calibration = np.ones((1 << len(VIEWS), len(VIEWS) + 1), np.float32)
     if 0 < held.sum() < readable.sum():
-        trial, rows = learned(readable & ~held), np.flatnonzero(held)
-        calibrating = rows[:: 1 + len(rows) * len(names) // _MOST_SCORES]
+        trial, rows = learned(readable & ~held), np.flatnonzero(held).tolist()
+        calibrating = np.array(rows[:: 1 + len(rows) * len(names) // _MOST_SCORES])
         scores = scores_of(trial, vectors[calibrating])
         calibration = calibrate(scores, vectors.lengths[calibrating] > 0, targets[calibrating])
         guesses, confidence = finished(trial, vocabulary, names, calibration, {}).classify(
