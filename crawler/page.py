@@ -10,6 +10,7 @@ import json_repair
 from lxml import etree
 from parsel import Selector
 from scrapy.http import Response, TextResponse
+from w3lib.url import safe_url_string
 
 MAX_REPAIRED = 2_000_000
 _DECODER = json.JSONDecoder(strict=False)  # Boards leave raw line breaks in strings.
@@ -77,5 +78,6 @@ class Page:
         """The web address that a link on this page stands for."""
         with suppress(ValueError):
             url = link if link.startswith(("http://", "https://")) else self.response.urljoin(link)
-            return url if url.lower().startswith(("http://", "https://")) else None
+            if url.lower().startswith(("http://", "https://")):
+                return safe_url_string(url, self.response.encoding)  # A GBK site expects its queries in GBK.
         return None

@@ -11,6 +11,7 @@ from jmespath.exceptions import JMESPathError
 from lxml import etree
 from parsel import css2xpath
 
+from skilltide_core.errors import SkilltideError
 from skilltide_core.postings.fields.markup import plain_text
 
 KINDS = ("css", "xpath", "jmespath", "constant")
@@ -40,9 +41,15 @@ class Selector:
         self.kind, self.expression, self._template = kind, expression, template
         try:
             self._regex = re.compile(regex) if regex else None
-            self._search = _compile(kind, expression)
+            self._compiled = _compile(kind, expression)
         except (SelectorError, etree.XPathError, JMESPathError, re.error) as error:
             raise ValueError(" ".join(str(error).split())) from None
+
+    def _search(self, scope: Scope) -> Any:
+        try:
+            return self._compiled(scope)
+        except (etree.XPathError, JMESPathError, re.error) as error:  # In a filter, which only real pages reach.
+            raise SkilltideError(f"The selector {self.expression} is not valid: {error}") from None
 
     def items(self, scope: Scope) -> list[Item] | None:
         """None if the JSON has no such list. An empty one may be a board with no vacancies."""

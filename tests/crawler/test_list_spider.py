@@ -89,6 +89,14 @@ def test_numbered_pages_end(job_board, file_store, ending):
     assert len(job_board.fetched("/jobs")) <= 5
 
 
+def test_a_gbk_sites_links_are_followed_in_gbk(job_board, file_store):
+    job_board.encoding = "gbk"
+    job_board.add(11)
+    job_board.replies["/jobs?page=1"] = Reply(job_board.list_page(1).replace("page=2", "page=2&city=北京"))
+    assert file_store.crawl(start_urls=[job_board.url + "/jobs?page=1"]).stored == 11
+    assert "/jobs?page=2&city=%B1%B1%BE%A9" in [visit.path for visit in job_board.visits]
+
+
 def test_max_pages(job_board, file_store):
     job_board.add(25)
     assert file_store.crawl(max_pages=2).stored == 20
@@ -150,6 +158,28 @@ def test_a_changed_api_is_an_error(job_board, file_store, change):
     with pytest.raises(SkilltideError, match="match"):
         file_store.crawl(**api_site(job_board, **change))
     assert file_store.documents() == []
+
+
+def test_a_selector_that_fails_only_on_a_real_page_is_named(job_board, file_store):
+    job_board.add(1)
+    with pytest.raises(SkilltideError, match=r"contain\(.*is not valid"):
+        file_store.crawl(list={"link": {"xpath": "//a[contain(@href, 'job')]"}})
+
+
+def test_links_that_are_no_addresses_are_passed_over(job_board, file_store):
+    job_board.add(1)
+    odd = [
+        "\ud800",
+        "http://a..b/\ud800",
+        "http://[x",
+        "http://x:y/",
+        "//",
+        "\0",
+        "http://\u2100/",
+        "/job/" + "9" * 9000,
+    ]
+    job_board.replies["/jobs"] = Reply(json.dumps({"links": [*odd, None, 7, {}, "/job/1"]}))
+    assert file_store.crawl(list={"link": {"jmespath": "links"}}).stored == 1
 
 
 def test_a_list_whose_links_are_not_found_is_an_error(job_board, file_store):
