@@ -10,6 +10,9 @@ from .analyses.public import related as related
 from .analyses.public import sql as sql
 from .analyses.public import top as top
 from .analyses.public import trend as trend
+from .classification import classify as classify
+from .classification import occupations as occupations
+from .classification import train_classifier as train_classifier
 from .crawling import crawl as crawl
 from .crawling import preview_crawl as preview_crawl
 from .extraction import extract as extract

@@ -2,8 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,11 +13,9 @@ from skilltide_core.postings.columns import layout_of, listed
 from skilltide_core.postings.fields.blanks import is_blank
 from skilltide_core.postings.fields.markup import plain_text
 from skilltide_core.postings.files import read_options
-from skilltide_core.postings.files.formats import SAMPLE_ROWS, _tables
-from skilltide_core.postings.files.inputs import source_at
 from skilltide_core.postings.files.texts import read_titled_texts
 from skilltide_core.postings.record import ReadOptions
-from skilltide_core.postings.rows import Row, as_text, joined_text
+from skilltide_core.postings.rows import as_text, joined_text
 from skilltide_core.settings import load_settings
 
 if TYPE_CHECKING:
@@ -124,7 +120,7 @@ def train_classifier(
 
 def classify_file(classifier: Classifier, path: Path, options: ReadOptions) -> Iterator[tuple[Any, ...]]:
     """The values of COLUMNS for each row."""
-    for ids, titles, texts in _read(path, options):
+    for ids, titles, texts in read_titled_texts(path, options):
         yield from ((key, *answer) for key, answer in zip(ids, answers(classifier, titles, texts), strict=True))
 
 
@@ -183,43 +179,15 @@ def _frame_texts(frame: "pd.DataFrame", options: ReadOptions) -> tuple[list[str]
     return titles, texts
 
 
-def _read(path: Path, options: ReadOptions) -> Iterator[tuple[list[Any], list[str], list[str]]]:
-    """Batches of ids, titles and descriptions. Unlike the other commands, this one makes do with titles."""
-    batches = read_titled_texts(path, options)
-    try:
-        yield from islice(batches, 1)
-    except SkilltideError:
-        title = None if options.columns.get("description") else _columns(path, options)[0].get("title")
-        if title is None:
-            raise
-        batches = read_titled_texts(path, _mapped(options, title=title, description=title))
-        batches = ((ids, titles, [""] * len(ids)) for ids, titles, _ in batches)
-    yield from batches
-
-
 def _labelled(path: Path, options: ReadOptions) -> tuple[list[str], list[str], list[str]]:
     """The categories, titles and descriptions of the rows that have a category."""
-    titles, texts = [], []
-    for _, some_titles, some_texts in _read(path, options):
-        titles += _plain(some_titles)
-        texts += [text[:DESCRIPTION_CHARACTERS] for text in _plain(some_texts)]
-    columns, names = _columns(path, options)
-    if "category" not in columns:
-        remedy = "Name it with --map category=COLUMN."
-        raise SkilltideError(f"{path.name} has no category column.", f"Columns found: {listed(names)}", remedy)
-    # The reader gives two fields, so a second pass takes the category in the title's place.
-    labels = [label for _, cells, _ in _read(path, _mapped(options, title=columns["category"])) for label in cells]
-    kept = [row for row, label in enumerate(labels) if not is_blank(label)]
-    return [labels[row].strip() for row in kept], [titles[row] for row in kept], [texts[row] for row in kept]
-
-
-def _mapped(options: ReadOptions, **columns: str) -> ReadOptions:
-    return replace(options, columns={**options.columns, **columns})
-
-
-def _columns(path: Path, options: ReadOptions) -> tuple[dict[str, str], list[str]]:
-    """The column that holds each field, and the names of all columns."""
-    rows = (row for table in _tables(source_at(path), options) for row in islice(table.rows(), SAMPLE_ROWS))
-    layouts = dict.fromkeys(row.layout for row in rows if isinstance(row, Row))
-    fields = {field: layout.names[at[0]] for layout in reversed(layouts) for field, at in layout.fields.items()}
-    return fields, [name for layout in layouts for name in layout.names]
+    rows = [
+        (label.strip(), title, text[:DESCRIPTION_CHARACTERS])
+        for _, titles, texts, labels in read_titled_texts(path, options, "category")
+        for label, title, text in zip(labels, _plain(titles), _plain(texts), strict=True)
+        if not is_blank(label)
+    ]
+    if not rows:
+        raise SkilltideError(f"{path.name} has no category column.", "Name it with --map category=COLUMN.")
+    labels, titles, texts = map(list, zip(*rows, strict=True))
+    return labels, titles, texts

@@ -57,6 +57,7 @@ class Settings:
     classifier: Path | None = field(default=None, metadata={"parse": _path})
     device: str = field(default="auto", metadata={"parse": _device})
     skill_aliases: Path | None = field(default=None, metadata={"parse": _path})
+    skill_groups: Path | None = field(default=None, metadata={"parse": _path})
     employer_aliases: Path | None = field(default=None, metadata={"parse": _path})
     repost_days: int = field(default=60, metadata={"parse": _count})
     strict: bool = field(default=False, metadata={"parse": _switch})

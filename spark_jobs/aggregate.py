@@ -50,7 +50,9 @@ def aggregate(job: Job) -> None:
         (POSTING_COUNTS, count_postings(asked).repartition(PART)),
         (SKILL_COUNTS, count_skills(asked)),
     ):
-        job.commit(table, frames.write(table, rows), remove=job.files(table, parts))
+        # In order of skill a file is smaller, and a query for one skill skips most of it.
+        ordered = rows.sortWithinPartitions(PART, "skill") if "skill" in table.key else rows
+        job.commit(table, frames.write(table, ordered), remove=job.files(table, parts))
     update_long_tail(job, parts)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from skilltide_core.postings.normalise import AMBIGUOUS_DATE, NEEDS_CRAWL_DATE
@@ -18,10 +18,6 @@ from spark_jobs.readings import Reading, plan
 
 log = logging.getLogger("skilltide")
 _TASKS_PER_CORE = 16
-_UNDATED = {
-    NEEDS_CRAWL_DATE: "such as 3天前 or 11-08 and no crawl time. To date them, load again with --crawled-on DATE.",
-    AMBIGUOUS_DATE: "such as 03/04/2024, and none shows whether day or month is first. Save dates as 2024-04-03.",
-}
 
 
 def ingest(job: Job, inputs: Sequence[Input], options: ReadOptions) -> None:
@@ -47,9 +43,13 @@ def ingest(job: Job, inputs: Sequence[Input], options: ReadOptions) -> None:
             run.already_known += record["rows_read"] - record["rows_rejected"]
     if needed:
         run.versions[INPUTS.name] = stored.replace_rows(list(loaded.values()))
-    for cause, explanation in _UNDATED.items():
-        if rows := run.not_understood.pop(cause, 0):
-            log.warning("warning: %s rows are left undated. They have a date %s", f"{rows:,}", explanation)
+    run.not_understood.pop(AMBIGUOUS_DATE, None)  # The reader has said so, naming the file.
+    if undated := run.not_understood.pop(NEEDS_CRAWL_DATE, 0):
+        log.warning(
+            "warning: %s rows have a date such as 3天前 or 11-08 and no crawl time, so they are left undated.\n"
+            "  To date them, load the file again with --crawled-on DATE.",
+            f"{undated:,}",
+        )
 
 
 def _load(job: Job, readings: Sequence[Reading]) -> tuple[Counter[str], Counter[str]]:
@@ -67,7 +67,7 @@ def _load(job: Job, readings: Sequence[Reading]) -> tuple[Counter[str], Counter[
         doubts.update(dict.fromkeys(kind.not_understood or (), kind["count"]))
     job.run.not_understood = dict(sorted(doubts.items()))
 
-    accepted = rows.where(F.isnull("reason"))
+    accepted = rows.where(F.isnull("reason")).withColumn("observation_id", _with_spelling())
     _store_observations(job, accepted)
     sightings = accepted.select("input_id", "observation_id").distinct()
     if replaced := [reading.input_id for reading in readings if reading.replaces]:
@@ -80,6 +80,11 @@ def _load(job: Job, readings: Sequence[Reading]) -> tuple[Counter[str], Counter[
     if rejected.total():
         job.commit(REJECTS, job.frames.write(REJECTS, rejects))
     return read, rejected
+
+
+def _with_spelling() -> Column:
+    """Rows that say the same in other spellings are kept apart, or `extra` would be that of the first loaded."""
+    return F.concat_ws("-", "observation_id", F.substring(F.md5("extra"), 1, 8))
 
 
 def _unstored(job: Job, table: Table, rows: DataFrame, key: list[str]) -> DataFrame:
@@ -114,9 +119,8 @@ def _store_observations(job: Job, accepted: DataFrame) -> None:
         run.updated += source.updated
         run.already_known += source.already_known
         run.sources[source.source or ""] = source.new + source.updated
-    if run.new or run.updated:
-        unseen = accepted.join(known, "observation_id", "anti").withColumn("text_id", F.md5("description"))
-        job.commit(OBSERVATIONS, frames.write(OBSERVATIONS, unseen))
+    unseen = accepted.join(known, "observation_id", "anti").withColumn("text_id", F.md5("description"))
+    job.commit(OBSERVATIONS, frames.write(OBSERVATIONS, unseen))
 
 
 def account(accepted: DataFrame, known: DataFrame) -> DataFrame:
@@ -124,9 +128,10 @@ def account(accepted: DataFrame, known: DataFrame) -> DataFrame:
 
     One row of a posting never seen is new. Each further different observation is an update, and the rest are known.
     """
-    held = known.groupBy("posting_id").agg(F.collect_set("observation_id").alias("held"))
+    said = F.collect_set(F.substring_index("observation_id", "-", 1))
+    held = known.groupBy("posting_id").agg(said.alias("held"))
     postings = accepted.groupBy("posting_id").agg(
-        F.min("source").alias("source"), F.count("*").alias("rows"), F.collect_set("observation_id").alias("said")
+        F.min("source").alias("source"), F.count("*").alias("rows"), said.alias("said")
     )
     new = F.isnull("held").cast("long")
     unseen = F.size(F.when(F.isnull("held"), F.col("said")).otherwise(F.array_except("said", "held")))

@@ -100,7 +100,7 @@ def group_members(
     skill_aliases: str | PathLike[str] | None = None,
 ) -> Answer:
     groups, names = (
-        SkillGroups(skill_groups),
+        SkillGroups(load_settings(skill_groups=skill_groups).skill_groups),
         load_skill_names(load_settings(skill_aliases=skill_aliases).skill_aliases),
     )
     chosen = [groups.parse(name)] if name else groups.names

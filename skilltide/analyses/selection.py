@@ -135,9 +135,9 @@ def select(**filters: Unpack[Filters]) -> Selection:
     """Open the published run and read the filters. An unknown name raises an error with suggestions."""
     if unknown := filters.keys() - Filters.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    settings = load_settings(warehouse=filters.get("warehouse"), skill_aliases=filters.get("skill_aliases"))
+    settings = load_settings(**{name: filters.get(name) for name in ("warehouse", "skill_aliases", "skill_groups")})
     snapshot = Snapshot(Warehouse(settings.warehouse))
-    vocabulary = Vocabulary(snapshot, settings.skill_aliases, filters.get("skill_groups"))
+    vocabulary = Vocabulary(snapshot, settings.skill_aliases, settings.skill_groups)
     any_city = filters.get("any_city", False)
     values = {
         dimension: tuple(dict.fromkeys(parse_value(snapshot, dimension, name, any_city) for name in names))

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from skilltide_core.postings.columns import TEXT_FIELDS
 from skilltide_core.postings.fields.dates import day_first_evidence, parse_time
-from skilltide_core.postings.identity import canonical_url, digest
+from skilltide_core.postings.identity import canonical_url
 from skilltide_core.postings.rows import Row
 from skilltide_core.postings.values import SHORT, cell_text, comparable, remembered
 
@@ -26,23 +26,11 @@ class Habits:
     counted: bool = False
     #: Of `url` and `id`, those whose values stand for companies or searches.
     shared_fields: frozenset[str] = frozenset()
-    #: Digests of single URLs and ids that several jobs were seen to share.
-    shared_values: frozenset[str] = frozenset()
-
-    def is_shared(self, field: str, value: str) -> bool:
-        return field in self.shared_fields or (bool(self.shared_values) and digest(value) in self.shared_values)
 
 
 def find_habits(sample: Sequence[Row], rest: Iterable[Row]) -> Habits:
     """Goes beyond the sample only for a date that settles the order, and only where one is needed."""
-    fields: set[str] = set()
-    values: set[str] = set()
-    for field in ("url", "id"):
-        shared, whole_column = _shared(sample, field)
-        if whole_column:
-            fields.add(field)
-        else:
-            values.update(map(digest, shared))
+    shared = frozenset(field for field in ("url", "id") if _is_shared(sample, field))
     evidence = set(map(_evidence, _dates(sample))) - {None}
     needed = any(
         is_ambiguous_date(_first(row, field)[:SHORT]) for row in sample for field in ("posted_on", "crawled_at")
@@ -50,7 +38,7 @@ def find_habits(sample: Sequence[Row], rest: Iterable[Row]) -> Habits:
     if needed and not evidence:
         evidence = {next((found for found in map(_evidence, _dates(rest)) if found is not None), None)}
     day_first = evidence.pop() if len(evidence) == 1 else None
-    return Habits(day_first, needed and day_first is None, _is_counted(sample), frozenset(fields), frozenset(values))
+    return Habits(day_first, needed and day_first is None, _is_counted(sample), shared)
 
 
 @remembered
@@ -82,17 +70,20 @@ def _is_counted(sample: Sequence[Row]) -> bool:
     return 2 * steps.count(1) > len(steps)
 
 
-def _shared(sample: Sequence[Row], field: str) -> tuple[set[str], bool]:
-    """The values that different jobs share, and whether that is the rule for the column."""
+def _is_shared(sample: Sequence[Row], field: str) -> bool:
+    """Whether different jobs share the column's values as a rule.
+
+    A few that do are edits. Judging them one by one would make an id depend on what else is in the file.
+    """
     rows: dict[tuple[str, str], list[Row]] = {}
     for row in sample:
         if typed := _first(row, field):
             owner = f"{_first(row, 'source')} {_first(row, 'company')}"
             key = (canonical_url(typed) or "", "") if field == "url" else (typed, owner)
             rows.setdefault(key, []).append(row)
-    repeated = {key: same for key, same in rows.items() if len(same) > 1 and key[0]}
-    shared = {key[0] for key, same in repeated.items() if any(_differ(same[0], other) for other in same[1:])}
-    return shared, len(shared) > max(2, len(repeated) / 2, len(rows) / 100)
+    shared = [same for key, same in rows.items() if key[0] and any(_differ(same[0], other) for other in same[1:])]
+    crowded = sum(len({comparable(_first(row, "title")) for row in same}) > 3 for same in shared)
+    return crowded > 2 or 3 * sum(map(len, shared)) > max(sum(map(len, rows.values())), 6)
 
 
 def _differ(one: Row, other: Row) -> bool:

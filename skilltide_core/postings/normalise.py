@@ -140,7 +140,7 @@ def _address(reading: Reading) -> tuple[str | None, str]:
     for index in reading.filled("url"):
         if url := canonical_url(reading.unused[index]):
             host = host or url_host(url)
-            if url_key(url) and not reading.habits.is_shared("url", url):
+            if url_key(url) and "url" not in reading.habits.shared_fields:
                 del reading.unused[index]
                 return url, url_host(url)
     return None, host
@@ -193,7 +193,7 @@ def _board_id(reading: Reading, source: str | None) -> tuple[Any, ...] | None:
     if not source and (counted or (small and header_key(reading.row.layout.names[filled[0]]) in _COUNTER_HEADERS)):
         return None
     reading.extra["id"] = reading.said["id"] = reading.stored_id(typed)
-    if is_mangled_id(typed) or reading.habits.is_shared("id", typed):
+    if is_mangled_id(typed) or "id" in reading.habits.shared_fields:
         return None
     # Such a number may count the rows of one file, and another file gives it to another job.
     return (typed, reading.said.get("title"), reading.said.get("city")) if small or counted else (typed,)

@@ -116,7 +116,7 @@ class StoredTable:
         return delta
 
     def _files_of(self, delta: DeltaTable) -> frozenset[DataFile]:
-        added = pa.table(delta.get_add_actions(flatten=True)).to_pylist()
+        added = pa.RecordBatchReader.from_stream(delta.get_add_actions(flatten=True)).read_all().to_pylist()
         return frozenset(
             DataFile(self.folder / a["path"], a.get(f"partition.{PART}", ""), a["size_bytes"], a["num_records"])
             for a in added

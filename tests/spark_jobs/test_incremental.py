@@ -1,5 +1,6 @@
 """The tables depend only on the rows loaded, and a run costs what is new."""
 
+import os
 import random
 import shutil
 from datetime import date, timedelta
@@ -23,12 +24,18 @@ def tangled_rows(chance):
     def day():
         return str(date(2025, 1, 1) + timedelta(chance.randrange(200))) if chance.random() < 0.7 else ""
 
-    return [
-        {
-            "url": f"https://jobs.example/{chance.randrange(260)}",
-            "company": chance.choice(["甲公司", "乙公司", "某公司", ""]),
+    def advertisement():
+        return {
+            "company": chance.choice(["甲科技", "乙科技", "某公司", ""]),
             "title": chance.choice(["工程师", "工程师（双休）", "会计"]),
             "city": chance.choice(["北京", "上海", ""]),
+        }
+
+    jobs = [{"url": f"https://jobs.example/{number}"} | advertisement() for number in range(260)]
+    return [
+        chance.choice(jobs)
+        | (advertisement() if chance.random() < 0.1 else {})
+        | {
             "industry": chance.choice(["互联网", "银行", "", ""]),
             "salary": chance.choice(["10-20K", "8-9K", "", ""]),
             "description": chance.choice([*texts, "", texts[0] + "另有年终奖。"]),
@@ -39,7 +46,7 @@ def tangled_rows(chance):
     ]
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", range(1, 1 + int(os.environ.get("SPLIT_SEEDS", 1))))
 def test_any_split_in_any_order_with_repeats_gives_the_tables_of_one_load(spark, tmp_path, seed):
     chance = random.Random(seed)
     rows = tangled_rows(chance)

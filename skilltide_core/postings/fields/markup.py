@@ -3,6 +3,7 @@
 import html
 import re
 from html.entities import html5
+from unicodedata import normalize
 
 _INVISIBLE = "\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f"
 _INVISIBLE += "\ufeff\ufff9-\ufffc"
@@ -39,8 +40,8 @@ _PASSES = 8
 
 
 def tidy_spaces(text: str) -> str:
-    """Lines joined by single line feeds, none of them empty, with single ordinary spaces inside."""
-    return "\n".join(filter(None, [" ".join(line.split()) for line in text.splitlines()]))
+    """Lines joined by single line feeds, none of them empty, with single ordinary spaces and composed accents."""
+    return "\n".join(filter(None, [" ".join(line.split()) for line in normalize("NFC", text).splitlines()]))
 
 
 def plain_text(typed: str) -> str:

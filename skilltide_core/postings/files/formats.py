@@ -38,7 +38,9 @@ class Found(NamedTuple):
         return list(dict.fromkeys(name for layout in self.layouts() for name in layout.names))
 
 
-def posting_tables(source: Source, options: ReadOptions, *, strict_map: bool = True) -> Iterator[Found]:
+def posting_tables(
+    source: Source, options: ReadOptions, *, strict_map: bool = True, titles_suffice: bool = False
+) -> Iterator[Found]:
     """Sheets and members without a description are passed over. If that leaves none, the file is refused."""
     others: list[tuple[str, list[str]]] = []
     columns: list[str] = []
@@ -46,7 +48,7 @@ def posting_tables(source: Source, options: ReadOptions, *, strict_map: bool = T
     for table in _tables(source, options):
         rows = table.rows()
         found = Found(table, list(_sample(rows)), rows)
-        if _has_description(found):
+        if _has_description(found) or (titles_suffice and any("title" in one.fields for one in found.layouts())):
             columns, any_found = columns + found.columns(), True
             yield found
         elif found.sample:

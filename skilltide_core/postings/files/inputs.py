@@ -78,6 +78,8 @@ class FileInput:
                 "Those postings stay undated: save the dates as YYYY-MM-DD.",
                 found.table.name,
             )
+        for field in sorted(habits.shared_fields):
+            log.info("In %s different jobs have the same %s, so it identifies none of them.", found.table.name, field)
         return FilePiece(found.table, None, self.options, habits)
 
 

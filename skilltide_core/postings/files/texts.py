@@ -17,26 +17,29 @@ from skilltide_core.postings.rows import Reject, Row, as_text, batches, joined_t
 log = logging.getLogger("skilltide")
 
 
-def read_texts(path: Path, options: ReadOptions) -> Iterator[tuple[list[Any], list[str]]]:
+def read_texts(path: Path, options: ReadOptions) -> Iterator[tuple[list[Any], ...]]:
     """Batches of ids and descriptions, one of each for every row. A row without an id has its number, from 1."""
-    for ids, _, descriptions in read_titled_texts(path, options):
-        yield ids, descriptions
+    return _read(path, options, ())
 
 
-def read_titled_texts(path: Path, options: ReadOptions) -> Iterator[tuple[list[Any], list[str], list[str]]]:
-    """As `read_texts`, with the titles between the ids and the descriptions."""
+def read_titled_texts(path: Path, options: ReadOptions, *fields: str) -> Iterator[tuple[list[Any], ...]]:
+    """Batches of ids, titles, descriptions and any further fields. A file with titles alone will do."""
+    for ids, descriptions, titles, *others in _read(path, options, ("title", *fields)):
+        yield ids, titles, descriptions, *others
+
+
+def _read(path: Path, options: ReadOptions, fields: tuple[str, ...]) -> Iterator[tuple[list[Any], ...]]:
     numbers = count(1)
-    for table, sample, rest in posting_tables(source_at(Path(path)), options):
+    for table, sample, rest in posting_tables(source_at(Path(path)), options, titles_suffice="title" in fields):
         for rows in batches(chain(sample, rest)):
-            entries = (_entry(table.name, row, next(numbers)) for row in rows)
-            ids, titles, descriptions = zip(*entries, strict=True)
-            yield list(ids), list(titles), list(descriptions)
+            entries = (_entry(table.name, row, next(numbers), fields) for row in rows)
+            yield tuple(map(list, zip(*entries, strict=True)))
 
 
-def _entry(file: str, row: Row | Reject, number: int) -> tuple[Any, str, str]:
+def _entry(file: str, row: Row | Reject, number: int, fields: tuple[str, ...]) -> tuple[Any, ...]:
     if isinstance(row, Reject):
         log.warning("%s, row %d, is taken as empty: %s.", file, row.number, row.reason)
-        return str(number), "", ""
+        return str(number), "", *[""] * len(fields)
     layout, cells = row.layout, row.cells
     columns = (*layout.texts, *layout.further_texts)
     text, _ = joined_text(layout, {index: part for index in columns if (part := as_text(cells[index], "\n"))})
@@ -44,8 +47,8 @@ def _entry(file: str, row: Row | Reject, number: int) -> tuple[Any, str, str]:
         log.warning("%s, row %d, is taken as empty: it has over %s characters.", file, row.number, f"{MAX_CELL:,}")
         text = ""
     given = next((cells[index] for index in _id_columns(layout) if as_text(cells[index])), str(number))
-    title = next(filter(None, (as_text(cells[index]) for index in layout.fields.get("title", ()))), "")
-    return given if type(given) in (str, int) else as_text(given), title, text
+    values = (next(filter(None, (as_text(cells[i]) for i in layout.fields.get(field, ()))), "") for field in fields)
+    return given if type(given) in (str, int) else as_text(given), text, *values
 
 
 @lru_cache(maxsize=1024)

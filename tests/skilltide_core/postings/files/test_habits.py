@@ -19,10 +19,10 @@ def test_a_counter_without_a_board_is_no_part_of_the_posting(postings):
 
 
 @pytest.mark.parametrize("column", ["url", "job_id"])
-def test_a_value_that_different_jobs_share_identifies_none(read, column):
-    rows = read(f"{column},title,description\nhttp://a.com/7.html,会计,做账\nhttp://a.com/7.html,司机,开车\n")
-    assert len(set(ids(rows))) == 2
-    assert [row["url"] for row in rows] == [None, None]
+def test_an_id_does_not_depend_on_the_other_rows_of_its_file(read, column):
+    header, lines = f"{column},title,description", [f"http://a.com/{n}.html,工种{n},职责{n}" for n in (*range(9), 0)]
+    lines[-1] = lines[-1].replace("工种0", "司机")
+    assert ids(read("\n".join([header, *lines]))) == [ids(read(f"{header}\n{line}"))[0] for line in lines]
 
 
 def test_a_column_of_company_pages_is_distrusted_whole(read):
