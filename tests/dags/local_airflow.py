@@ -5,10 +5,12 @@ import os
 import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 from urllib.request import ProxyHandler, Request, build_opener
+
+import psutil
 
 ROOT = Path(__file__).resolve().parents[2]
 SCRIPT = ROOT / "infra" / "airflow.sh"
@@ -21,6 +23,12 @@ def wait_for(find, seconds=600):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.3)
     return found
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 class LocalAirflow:

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tests.dags import stand_in
-from tests.dags.local_airflow import wait_for
+from tests.dags.local_airflow import is_alive, wait_for
 from tests.dags.stand_in import option, values
 
 NIGHTLY, BACKFILL, MAINTENANCE = (f"skilltide_{name}" for name in ("nightly", "backfill", "maintenance"))
@@ -157,7 +157,7 @@ def test_a_stopped_backfill_ends_its_command_and_resumes_with_that_chunk(airflow
     command = psutil.Process(int(wait_for(lambda: pid.exists() and pid.read_text())))
 
     airflow.ask(f"{run}/taskInstances/load/1", {"new_state": "failed"}, "PATCH")
-    wait_for(lambda: not command.is_running())
+    wait_for(lambda: not is_alive(command))
     assert airflow.outcome(run) == "failed"
     hold.unlink()
     airflow.ask(f"{run}/clear", {"dry_run": False, "only_failed": True})
@@ -167,3 +167,16 @@ def test_a_stopped_backfill_ends_its_command_and_resumes_with_that_chunk(airflow
     names = (f"{ODD_NAME}.csv", "b.csv", "b.csv")
     assert sorted(calls) == [["run", f"--source={ODD_NAME}", "--", str(dumps / name)] for name in names]
     assert not (airflow.folder / "made").exists()
+
+
+def test_stopping_airflow_ends_every_process_even_in_the_middle_of_a_task(airflow):
+    """Comes last, since the tests share the one Airflow."""
+    pid = airflow.folder / "pid"
+    pid.unlink(missing_ok=True)
+    (airflow.folder / "hold-mongo:").touch()
+    airflow.trigger(BACKFILL, first_day="2024-01-01", last_day="2024-01-01")
+    wait_for(pid.exists)
+    processes = psutil.Process(airflow.process.pid).children(recursive=True)
+    airflow.process.terminate()
+    assert airflow.process.wait() == 0
+    wait_for(lambda: not any(map(is_alive, processes)), 120)

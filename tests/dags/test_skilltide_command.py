@@ -4,13 +4,12 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
 
 import psutil
 import pytest
 import skilltide_command
 
-from tests.dags.local_airflow import ROOT, wait_for
+from tests.dags.local_airflow import ROOT, is_alive, wait_for
 
 TASK = "import os, skilltide_command; print(os.getpid(), flush=True); skilltide_command.run('step')"
 WORKER = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {TASK!r}])"
@@ -36,12 +35,6 @@ def program(tmp_path, monkeypatch):
         monkeypatch.setenv("SKILLTIDE_COMMAND", str(file))
 
     return write
-
-
-def is_alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 @pytest.mark.parametrize(
