@@ -62,6 +62,9 @@ class Batch:
             batch.pages.append(saved)
         return batch
 
+    def is_full(self) -> bool:
+        return len(self.postings) >= BATCH_POSTINGS or self.size >= BATCH_BYTES
+
     def extend(self, other: "Batch") -> None:
         self.postings += other.postings
         self.aliases |= other.aliases
@@ -72,21 +75,25 @@ class Batch:
 class Writer:
     def __init__(self, store: Store) -> None:
         self.store, self.stored = store, 0
-        self._batch = Batch()
+        self._batch, self._writing = Batch(), asyncio.Lock()
         self._thread = ThreadPoolExecutor(1, "skilltide-store")
+        # A list's next page waits for its look-up, which must not queue behind a write.
+        self._lookups = ThreadPoolExecutor(1, "skilltide-known")
 
     async def known(self, keys: Collection[str]) -> set[str]:
-        return await asyncio.wrap_future(self._thread.submit(self.store.known, keys)) if keys else set()
+        return await asyncio.wrap_future(self._lookups.submit(self.store.known, keys)) if keys else set()
 
     async def add(self, batch: Batch) -> None:
+        """Waits while the next batch is full too, which makes Scrapy hold back for a slow store."""
         self._batch.extend(batch)
-        if len(self._batch.postings) >= BATCH_POSTINGS or self._batch.size >= BATCH_BYTES:
-            await self.flush()
+        if self._batch.is_full():
+            await self.flush(only_if_full=True)
 
-    async def flush(self) -> None:
-        batch, self._batch = self._batch, Batch()
-        if batch.postings:
-            await asyncio.shield(asyncio.wrap_future(self._thread.submit(self._write, batch)))
+    async def flush(self, only_if_full: bool = False) -> None:
+        async with self._writing:
+            if self._batch.is_full() if only_if_full else self._batch.postings:
+                batch, self._batch = self._batch, Batch()
+                await asyncio.shield(asyncio.wrap_future(self._thread.submit(self._write, batch)))
 
     def _write(self, batch: Batch) -> None:
         pages = [page | {"body": zlib.compress(page["body"], 1)} for page in batch.pages]
@@ -94,4 +101,5 @@ class Writer:
         self.stored += self.store.add(batch.postings, batch.aliases, pages)
 
     def close(self) -> None:
+        self._lookups.shutdown()
         self._thread.shutdown()

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -20,7 +21,7 @@ from skilltide.crawling import crawl
 from skilltide_core.errors import SkilltideError
 from skilltide_core.postings.mongo import open_collection
 from skilltide_core.postings.record import ReadOptions
-from tests.servers.job_board import Reply
+from tests.servers.job_board import UNTHROTTLED, Reply
 from tests.servers.mongod import Mongod
 
 
@@ -144,12 +145,22 @@ def test_an_interrupt_stores_what_was_fetched_and_ends(job_board, file_store, tm
 
 def test_mongodb_going_away_stops_the_crawl_and_loses_nothing(job_board, tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "BATCH_POSTINGS", 7)
-    urls, site = job_board.add(150), job_board.write_site(tmp_path)
+    urls = job_board.add(150)
     with Mongod(tmp_path) as server:
         uri = f"{server.uri}/jobs"
-        at_visit(job_board, 90, server.kill)
+
+        def kill_after_a_write():
+            with pymongo.MongoClient(uri) as client:
+                while client.jobs.postings.count_documents({}) <= writer.BATCH_POSTINGS:
+                    time.sleep(0.05)
+                client.admin.command("fsync")
+            server.kill()
+
+        # One at a time, so that the rest of the board waits until the server is gone.
+        site = job_board.write_site(tmp_path, settings=UNTHROTTLED | {"CONCURRENT_REQUESTS": 1})
+        at_visit(job_board, 60, kill_after_a_write)
         with pytest.raises(SkilltideError, match="cannot be reached"):
-            crawl(site, mongo=f"{uri}?serverSelectionTimeoutMS=1000")
+            crawl(site, mongo=f"{uri}?serverSelectionTimeoutMS=2000")
         server.start()
         assert 0 < crawl(site, mongo=uri).known < 150
         with pymongo.MongoClient(uri) as client:
