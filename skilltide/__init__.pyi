@@ -15,6 +15,7 @@ from .classification import occupations as occupations
 from .classification import train_classifier as train_classifier
 from .crawling import crawl as crawl
 from .crawling import preview_crawl as preview_crawl
+from .exporting.public import export as export
 from .extraction import extract as extract
 from .inspection import inspect as inspect
 from .loading import SkilltideError as SkilltideError
@@ -24,3 +25,4 @@ from .loading import rollback as rollback
 from .loading import run as run
 from .loading import step as step
 from .monitoring import status as status
+from .reporting.public import report as report

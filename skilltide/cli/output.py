@@ -8,19 +8,17 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-import orjson
-
 from skilltide.cli.options import Format
+from skilltide.exporting.cells import defused, to_json
 
 TABLE_ROWS = 1000
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: Format) -> None:
     if form is Format.json:
         for row in rows:
-            sys.stdout.buffer.write(_json(dict(zip(columns, row, strict=True))) + b"\n")
+            sys.stdout.buffer.write(to_json(dict(zip(columns, row, strict=True))) + b"\n")
     elif form is Format.csv:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(map(_csv_cell, columns))
@@ -29,17 +27,10 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: Form
         _print_table(columns, rows)
 
 
-def _json(value: Any) -> bytes:
-    return orjson.dumps(
-        value, default=lambda odd: float(odd) if isinstance(odd, Decimal) else str(odd), option=orjson.OPT_NON_STR_KEYS
-    )
-
-
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, list | dict):
-        return _json(value).decode()
-    # A spreadsheet would run such a cell as a formula; the apostrophe keeps it text.
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+        return to_json(value).decode()
+    return defused(value) if isinstance(value, str) else value
 
 
 def _table_cell(value: Any) -> str:

@@ -1,0 +1,126 @@
+"""What is exported from the published tables: a table or view, postings with skill columns, or a panel."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from skilltide.analyses.answer import LEAST_ASKING, LEAST_POSTINGS
+from skilltide.analyses.periods import Period
+from skilltide.analyses.selection import Selection
+from skilltide.analyses.vocabulary import Subject
+from skilltide.exporting.columns import distinct
+from skilltide_core.errors import SkilltideError
+from skilltide_core.warehouse.tables import POSTING_COUNTS, POSTING_SKILLS, POSTINGS, SKILL_COUNTS, Table, View
+
+log = logging.getLogger("skilltide")
+
+_PANEL_MEANINGS = {
+    "skill": "A skill or a group of skills",
+    "postings": "Original postings that ask for the skill",
+    "total_postings": "Original postings with a description",
+    "share": "postings / total_postings",
+    "headcount": "Openings stated by the postings that ask for the skill",
+    "total_headcount": "Openings stated by all the postings",
+    "postings_with_headcount": "Postings that state their openings",
+    "small": f"Under {LEAST_POSTINGS} postings, or under {LEAST_ASKING} that ask",
+}
+
+
+class Query(NamedTuple):
+    sql: str
+    #: What the columns mean, for a format that has labels.
+    meanings: Mapping[str, str]
+    #: The columns' names, where those in the SQL stand in for a user's text.
+    names: Sequence[str] | None = None
+
+
+class Unit(StrEnum):
+    city = "city"
+    industry = "industry"
+    firm = "firm"
+
+
+def table_query(selection: Selection, table: Table | View) -> Query:
+    """A filter on something that the table does not record is refused."""
+    snapshot, meanings = selection.snapshot, _meanings(table)
+    filtered = [*selection.values, *["month"] * (selection.months is not None)]
+    tests = [snapshot.one_of("type", selection.skill_types) if selection.skill_types else "true"]
+    if table is POSTING_SKILLS and filtered:
+        tests.append(f"posting_id IN (SELECT posting_id FROM {selection.postings()})")
+        filtered = []
+    elif filtered:
+        tests.append(selection.condition())
+    filtered += ["type"] * bool(selection.skill_types)
+    filtered += ["cities"] * selection.any_city + ["industry_predicted"] * selection.predicted_industry
+    if lacking := [column for column in filtered if column not in meanings]:
+        raise SkilltideError(
+            f"{table.name} has no column {lacking[0]}, so that filter cannot be applied to it.",
+            "Export postings, a panel or an analysis, which take every filter.",
+        )
+    if isinstance(table, View):
+        counts = ", ".join(f"{its.name} AS {snapshot.table(its)}" for its in (SKILL_COUNTS, POSTING_COUNTS))
+        rows, order = f"(WITH {counts} {table.query})", "ALL"
+    else:
+        rows, order = snapshot.table(table), ", ".join(table.key) or "ALL"
+    return Query(f"SELECT {_listed(meanings)} FROM {rows} WHERE {' AND '.join(tests)} ORDER BY {order}", meanings)
+
+
+def postings_query(selection: Selection, subjects: Sequence[Subject], reposts: bool) -> Query:
+    """A repost has its original's skills. A posting without a description has nulls: it cannot be said to lack one."""
+    bind, meanings = selection.snapshot.bind, _meanings(POSTINGS)
+    names = distinct([*meanings, *(subject.name for subject in subjects)])
+    columns, asked = [_listed(meanings)], ""
+    if subjects:
+        lists = "SELECT posting_id AS original, list([skill, (type = 'group')::VARCHAR]) AS asks"
+        mentions = replace(selection, months=None).mentions(subjects)
+        asked = f"LEFT JOIN ({lists} FROM {mentions} GROUP BY 1) ON original = coalesce(duplicate_of, posting_id)"
+    for name, subject in zip(names[len(meanings) :], subjects, strict=True):
+        asks = f"list_contains(asks, {bind([subject.name, str(subject.is_group).lower()])})"
+        columns.append(f"CASE WHEN text_id IS NOT NULL THEN coalesce({asks}, false)::TINYINT END")
+        meanings[name] = f"Asks for {'any skill of ' * subject.is_group}{subject.name}"
+    kept = f"{selection.condition()}{' AND duplicate_of IS NULL' * (not reposts)}"
+    rows = f"(FROM {selection.table(POSTINGS)} WHERE {kept})"
+    return Query(f"SELECT {', '.join(columns)} FROM {rows} {asked} ORDER BY month, posting_id", meanings, names)
+
+
+def panel_query(selection: Selection, subjects: Sequence[Subject], by: Unit, period: Period) -> Query:
+    """A row for each unit, period and subject, wherever the unit has postings in the period."""
+    snapshot, unit = selection.snapshot, "company_key" if by is Unit.firm else str(by)
+    postings = snapshot.keep(f"""
+        SELECT posting_id, {unit} AS unit, {period.sql} AS period, month, company, stock_code, headcount
+        FROM {selection.postings(unit)}""")
+    [(left_out,)] = snapshot.rows(f"SELECT count(*) FROM {postings} WHERE unit IS NULL OR period IS NULL")
+    if left_out:
+        log.info("%s postings have no date or no %s, and are in no row.", f"{left_out:,}", by)
+    latest = "ORDER BY month DESC, posting_id"
+    firms = f"""JOIN (SELECT unit, any_value(company {latest}) AS company, any_value(stock_code {latest}) AS stock_code
+                      FROM {postings} GROUP BY unit) USING (unit)"""
+    names, kinds = (snapshot.bind([getattr(subject, part) for subject in subjects]) for part in ("name", "type"))
+    sql = f"""
+        SELECT unit AS {unit}, {"company, stock_code, " * (by is Unit.firm)} period AS "{period}", skill, type,
+               coalesce(asking, 0) AS postings, total_postings, coalesce(asking, 0) / total_postings AS share,
+               CASE WHEN asking IS NULL AND total_headcount IS NOT NULL THEN 0 ELSE openings END AS headcount,
+               total_headcount, postings_with_headcount,
+               coalesce(asking, 0) < {LEAST_ASKING} OR total_postings < {LEAST_POSTINGS} AS small
+        FROM (SELECT unit, period, count(*) AS total_postings, sum(headcount) AS total_headcount,
+                     count(headcount) AS postings_with_headcount
+              FROM {postings} WHERE unit IS NOT NULL AND period IS NOT NULL GROUP BY ALL)
+        {firms * (by is Unit.firm)}
+        CROSS JOIN (SELECT *, type = 'group' AS is_group
+                    FROM (SELECT unnest({names}::VARCHAR[]) AS skill, unnest({kinds}::VARCHAR[]) AS type))
+        LEFT JOIN (SELECT unit, period, skill, type = 'group' AS is_group,
+                          count(*) AS asking, sum(headcount) AS openings
+                   FROM {selection.mentions(subjects)} JOIN {postings} USING (posting_id) GROUP BY ALL)
+             USING (unit, period, skill, is_group)
+        ORDER BY unit, period, skill, type"""
+    return Query(sql, _meanings(POSTINGS) | _PANEL_MEANINGS)
+
+
+def _meanings(table: Table | View) -> dict[str, str]:
+    return {field.name: field.metadata[b"comment"].decode() for field in table.columns}
+
+
+def _listed(columns: Mapping[str, str]) -> str:
+    return ", ".join(f'"{name}"' for name in columns)
