@@ -28,7 +28,8 @@ def export(what: "str | DataFrame", output: str | PathLike[str], *, columns: Nam
     """Write a table, `postings`, a `panel`, an analysis, a SQL query or a DataFrame, and return the number of rows.
 
     The format goes by the ending of `output`: .csv, .xlsx, .dta or .parquet. `options` are the filters, with `skill`,
-    `groups` and `reposts` for postings; `by`, `period`, `skill`, `groups` and `limit` for a panel; or an analysis's own.
+    `groups` and `reposts` for postings; `by`, `period`, `skill`, `groups` and `limit` for a panel; or those of
+    the analysis.
     """
     output = Path(output)
     if not (write := _WRITERS.get(output.suffix.lower())):

@@ -13,6 +13,7 @@ from typing import Any, Literal, Unpack
 
 import orjson
 import yaml
+from threadpoolctl import threadpool_limits
 
 from skilltide.analyses.answer import LEAST_ASKING, LEAST_POSTINGS
 from skilltide.analyses.filters import Filters, Names, unknown_name
@@ -46,7 +47,8 @@ def report(
         selection = select(**filters)
         if not selection.total():
             raise SkilltideError("No posting with a description passes the filters, so there is nothing to report.")
-        with _without_remarks():
+        # The matrices are so small that more threads would only wait for each other.
+        with _without_remarks(), threadpool_limits(1):
             figures = report_figures(selection, selection.vocabulary.chosen(skill, False) or [])
         run = selection.snapshot.run
         chosen = [*selection.values.values(), map(str, selection.months or ()), selection.skill_types]
