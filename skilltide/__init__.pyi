@@ -24,5 +24,9 @@ from .loading import maintain as maintain
 from .loading import rollback as rollback
 from .loading import run as run
 from .loading import step as step
+from .matching.public import match as match
+from .matching.public import match_resumes as match_resumes
+from .matching.public import read_resume as read_resume
+from .matching.public import skill_gaps as skill_gaps
 from .monitoring import status as status
 from .reporting.public import report as report

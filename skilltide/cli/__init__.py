@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from skilltide.cli import analyses, classify, crawl, export, extract, inspect, loading, report, status, train
+from skilltide.cli import analyses, classify, crawl, export, extract, inspect, loading, match, report, status, train
 from skilltide_core.errors import SkilltideError
 
 app = typer.Typer(
@@ -21,7 +21,7 @@ _COMMANDS = (
     *(loading.run, inspect.inspect, crawl.crawl),
     *(analyses.top, analyses.trend, analyses.compare, analyses.longtail, analyses.related, analyses.emerging),
     *(analyses.premium, analyses.forecast, analyses.examples, analyses.groups, analyses.aliases, analyses.sql),
-    *(export.export, report.report),
+    *(export.export, report.report, match.match),
     *(extract.extract, classify.classify, train.train, train.evaluate),
     *(loading.step, status.status, loading.forget, loading.rollback, loading.maintain),
 )

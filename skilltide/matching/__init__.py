@@ -1,0 +1,1 @@
+"""Résumés against postings."""

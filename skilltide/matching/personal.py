@@ -1,0 +1,128 @@
+"""Takes name, sex, age, marital status, ethnicity, birthplace and contact details out of a résumé.
+
+This is the first of two barriers. The second is that a score reads only job words, skills, degrees, spans of dates
+and stated wishes, so a name or a place that is missed here still has nothing to act on.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+
+from skilltide.matching.terms import HAN, any_of
+from skilltide_core.folding import fold
+from skilltide_core.postings.fields.contacts import MASK, mask_contacts
+from skilltide_core.postings.fields.gazetteer import Kind, mentions
+
+#: Stands where something was taken out.
+GAP = "\0"
+
+_START, _END = r"(?<![^\W_])", r"(?![^\W_])"
+_EDGE = r"\s,;。|!?\0"
+_OPENS, _CLOSES = rf"(?<![^{_EDGE}/·•(\[【:—-])", rf"(?![^{_EDGE}/·•()\]】—-])"
+_NUMBER = r"(?:\d{1,4}|[〇零一二两三四五六七八九十廿]{1,4})"
+_DATE = rf"{_NUMBER}(?: ?[年./-] ?{_NUMBER}){{0,2}}(?: ?月(?:{_NUMBER}[日号])?| ?[年日])?"
+_LATIN_NAME = r"[A-Z][A-Za-z'-]{0,20}(?:\.? [A-Z][A-Za-z'-]{0,20}){0,2}(?![^\W_]|:)"
+_HAN_NAME = rf"(?:{HAN}{{1,8}}(?:[·•]{HAN}{{1,8}}){{1,3}}|{any_of('surname')}{HAN}{{1,2}}?)"
+_ALSO_CALLED = rf"(?: ?\([A-Za-z .]{{1,40}}\)| {_LATIN_NAME}(?= ?(?:[,;。|/(\0]|$)))?"
+_OWN_LABEL = any_of("name_label", "personal_label")
+_LABEL = any_of("name_label", "personal_label", "contact_label")
+_WISH = any_of("title_label", "city_label", "pay_label", "years_label", "other_label")
+_VALUE = rf"(?:{_LATIN_NAME}(?:, ?{_LATIN_NAME})?|(?:(?!{_WISH}:|{_LABEL}:)[^{_EDGE}]){{0,40}}){_ALSO_CALLED}"
+_PREDICATE = (
+    "是|的简历|的个人|今年|现年|现任|目前|曾|毕业|拥有|具有|具备|有\\d|负责|从事|担任|熟悉|擅长|精通|主导|[于在自]\\d"
+)
+
+_STATED = re.compile(
+    "|".join(
+        (
+            r"(?<![A-Za-z0-9_.+-])[A-Za-z0-9_.+-]+@[A-Za-z0-9.-]+",
+            r"(?:https?://|www\.|(?:github|gitee|linkedin)\.com)[!-{]*",
+            rf"{_LABEL}(?<={HAN}):{_VALUE}",
+            rf"{_START}{_LABEL}:{_VALUE}",
+            rf"{_OPENS}{_OWN_LABEL}(?<={HAN}) (?!{_LABEL}|{_WISH}){_VALUE}",
+            rf"(?:我的?|本人)?(?:籍贯|祖籍|原籍|老家|家乡|故乡|出生地|户[籍口](?:所在地|[在是为])){_VALUE}",
+            rf"(?:我叫|本人叫|名叫|我?的?名字[是叫]|{_OPENS}(?:我的|本人)?姓名[是为]?|英文名[是叫]?) ?"
+            rf"(?:{_LATIN_NAME}|[\u3400-\u9fff·]{{2,12}}?(?={_PREDICATE}|{_END})){_ALSO_CALLED}",
+            rf"(?:[Mm]y name is|{_START}(?:Mr|Mrs|Ms|Miss)\.?) {_LATIN_NAME}",
+            rf"(?:{_DATE} ?)?(?:出生|(?<![产发诞派衍学])生(?=[于在]))[于在自]?(?: ?{_DATE})?的?(?:[^{_EDGE}]{{1,15}}{_CLOSES})?",
+            rf"(?<![\d.]){_DATE}(?<=[年月日]) ?(?:生人?|的){_END}",
+            rf"(?i:(?:born|raised|grew up) (?:in|on)|originally from|native of|(?<=am )from)(?: [\w-]+)(?:,? {_LATIN_NAME})?",
+            rf"(?:今年|现年|年龄)?(?<!\d){_NUMBER} ?[多周虚]?岁(?:半|出头)?的?|(?:今年|现年|年龄)[是为 ]?{_NUMBER}{_END}",
+            r"(?<!\d)\d[05]后的?|属[鼠牛虎兔龙蛇马羊猴鸡狗猪]",
+            r"(?i:(?<!\d)\d\d[ -](?:years?|yrs?)[ -]old|\baged? \d\d)",
+            rf"(?:目前|至今|尚)?{any_of('marital')}的?|{_OPENS}(?i:single){_CLOSES}",
+            rf"(?:育有?|{_OPENS}[有无])[一两二三\d]?个?(?:孩子?|小孩|子女|儿子|女儿|[子女儿娃])(?:[一两][子女儿])?{_END}",
+            r"(?:[一两二三]个?孩子?的?)(?:妈妈|爸爸|母亲|父亲)",
+            rf"(?:民族[是为]?)?{any_of('ethnic_group')}族人?的?|{_OPENS}(?!保安)(?:民族)?{any_of('ethnic_group')}{_CLOSES}",
+            r"(?:性别[是为]?)?[男女](?:孩子|[性士生孩子人])?(?![装鞋包科])的?|先生|小姐|[♂♀]",
+            r"(?i:\b(?:male|female|man|woman|he|she|his|her|him)\b)|(?<!其)[他她](?![人们])的?",
+        )
+    )
+)
+_NATIVE = re.compile(rf"(?:省|市|自治区)?(?:{HAN}{{0,6}}?(?:人[士氏]?{_END}|籍的?|户[口籍])|长大|土生土长)")
+_FROM = re.compile("(?:来自于?|家在|家住|现居住?于?)$")
+_BARE_NAME = re.compile(
+    rf"(?:{_OPENS}|(?<=我是)|(?<=本人))(?P<name>{_HAN_NAME})(?:(?=[男女\0\d]|{_PREDICATE}|个人简历|简历)|{_CLOSES}{_ALSO_CALLED})"
+    rf"|{_START}(?P<latin>[A-Z][A-Za-z]{{1,20}} (?=[A-Z]){any_of('latin_surname')}"
+    rf"|(?=[A-Z]){any_of('latin_surname')},? [A-Z][A-Za-z]{{1,20}}){_END}"
+)
+_OPENING_NAME = re.compile(
+    rf"^(?:\W|{any_of('heading')})*+(?:I am |I'm )?"
+    rf"(?P<name>{_LATIN_NAME}(?= ?(?:[,;。|/(\0—-]|$)| is | has )|{HAN}{{2,4}}{_CLOSES}){_ALSO_CALLED}"
+)
+_HEADING = re.compile(rf"{_OPENS}的?{any_of('heading')}{_CLOSES}")
+_OF_WORK = re.compile(
+    rf"{any_of('title_ending')}$|^(?:{_WISH}|高中|应届生?|高级|高职|高工|全栈|全职|项目|本人)$|本科|大专|中专|硕士|博士|[初高]中.|学历|经验"
+)
+
+
+def is_personal(word: str) -> bool:
+    """Whether a word may not be in the vocabulary."""
+    return bool(
+        _STATED.fullmatch(word)
+        or re.fullmatch(rf"{_OWN_LABEL}|{any_of('latin_surname', 'heading')}|.*(?:妈|爸|母亲|父亲)", word)
+        or next(place_runs(word), None) == (0, len(word))
+    )
+
+
+def without_personal(lines: list[str], is_skill: Callable[[str], bool]) -> Iterator[str]:
+    """The lines, with `GAP` for whatever says who the writer is. `is_skill` tells 高并发 from a name."""
+
+    def bare(found: re.Match[str]) -> str:
+        name = found["name"] or found["latin"]
+        return found[0] if _OF_WORK.search(name) or is_skill(name) else GAP
+
+    opening = True
+    for line in lines:
+        line = _without_birthplace(mask_contacts(_STATED.sub(GAP, line)).replace(MASK, GAP))
+        # A résumé opens with the name, even one that is also a word or a skill: 高峰, Ruby.
+        if opening and (found := _OPENING_NAME.match(line)) and not _OF_WORK.search(found["name"]):
+            line = GAP + line[found.end() :]
+        line = _HEADING.sub(GAP, _BARE_NAME.sub(bare, line))
+        opening = opening and not re.search(r"[^\W\d_]", line)
+        yield line
+
+
+def place_runs(text: str) -> Iterator[tuple[int, int]]:
+    """Where places are named. 湖南长沙 is one run."""
+    start = end = 0
+    for mention in mentions(fold(text)):
+        if mention.start > end or not end:
+            if mention.name.kind is Kind.STEM:
+                continue
+            if end:
+                yield start, end
+            start = mention.start
+        end = mention.end
+    if end:
+        yield start, end
+
+
+def _without_birthplace(line: str) -> str:
+    """湖南长沙人, 来自湖南 and the like."""
+    kept, done = [], 0
+    for start, end in place_runs(line):
+        before, after = _FROM.search(line, max(start - 4, 0), start), _NATIVE.match(line, end)
+        if before or after:
+            kept += [line[done : before.start() if before else start], GAP]
+            done = max(done, after.end() if after else end)
+    return "".join(kept) + line[done:]
