@@ -17,7 +17,8 @@ _DAY = (
 )
 #: Only a span counts as time worked. A date alone may be a birthday.
 SPAN = re.compile(
-    rf"(?<!\d){_DAY} ?(?:(?:[-–—~至到]{{1,3}}|to) ?{_DAY}(?!\d)|[-–—~ ]{{0,4}}(?:to )?(?:[至迄到]?今|[至到]?现在|present|now|current)|起)",
+    rf"(?<!\d){_DAY} ?(?:(?:[-–—~至到]{{1,3}}|to) ?{_DAY}(?!\d)"
+    r"|[-–—~ ]{0,4}(?:to )?(?:[至迄到]?今|[至到]?现在|present|now|current)|起)",
     re.I,
 )
 _YEARS = r"(?<![\d.])(?<!近)([1-9]\d?(?:\.\d)?) ?(?:\+|多|余)? ?"

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 
 from skilltide.matching.terms import HAN, any_of
 from skilltide_core.folding import fold
-from skilltide_core.postings.fields.contacts import MASK, mask_contacts
 from skilltide_core.postings.fields.gazetteer import Kind, mentions
 
 #: Stands where something was taken out.
@@ -41,12 +40,15 @@ _STATED = re.compile(
             rf"{_OPENS}{_OWN_LABEL}(?<={HAN}) (?!{_LABEL}|{_WISH}){_VALUE}",
             rf"(?:我的?|本人)?(?:籍贯|祖籍|原籍|老家|家乡|故乡|出生地|户[籍口](?:所在地|[在是为])){_VALUE}",
             rf"(?:我叫|本人叫|名叫|我?的?名字[是叫]|{_OPENS}(?:我的|本人)?姓名[是为]?|英文名[是叫]?) ?"
-            rf"(?:{_LATIN_NAME}|[\u3400-\u9fff·]{{2,12}}?(?={_PREDICATE}|{_END})){_ALSO_CALLED}",
+            rf"(?:{_LATIN_NAME}|(?:{HAN}|·){{2,12}}?(?={_PREDICATE}|{_END})){_ALSO_CALLED}",
             rf"(?:[Mm]y name is|{_START}(?:Mr|Mrs|Ms|Miss)\.?) {_LATIN_NAME}",
-            rf"(?:{_DATE} ?)?(?:出生|(?<![产发诞派衍学])生(?=[于在]))[于在自]?(?: ?{_DATE})?的?(?:[^{_EDGE}]{{1,15}}{_CLOSES})?",
+            rf"(?:{_DATE} ?)?(?:出生|(?<![产发诞派衍学])生(?=[于在]))[于在自]?(?: ?{_DATE})?的?"
+            rf"(?:[^{_EDGE}]{{1,15}}{_CLOSES})?",
             rf"(?<![\d.]){_DATE}(?<=[年月日]) ?(?:生人?|的){_END}",
-            rf"(?i:(?:born|raised|grew up) (?:in|on)|originally from|native of|(?<=am )from)(?: [\w-]+)(?:,? {_LATIN_NAME})?",
-            rf"(?:今年|现年|年龄)?(?<!\d){_NUMBER} ?[多周虚]?岁(?:半|出头)?的?|(?:今年|现年|年龄)[是为 ]?{_NUMBER}{_END}",
+            rf"(?i:(?:born|raised|grew up) (?:in|on)|originally from|native of|(?<=am )from)"
+            rf"(?: [\w-]+)(?:,? {_LATIN_NAME})?",
+            rf"(?:今年|现年|年龄)?(?<!\d){_NUMBER} ?[多周虚]?岁(?:半|出头)?的?",
+            rf"(?:今年|现年|年龄)[是为 ]?{_NUMBER}{_END}",
             r"(?<!\d)\d[05]后的?|属[鼠牛虎兔龙蛇马羊猴鸡狗猪]",
             r"(?i:(?<!\d)\d\d[ -](?:years?|yrs?)[ -]old|\baged? \d\d)",
             rf"(?:目前|至今|尚)?{any_of('marital')}的?|{_OPENS}(?i:single){_CLOSES}",
@@ -93,7 +95,7 @@ def without_personal(lines: list[str], is_skill: Callable[[str], bool]) -> Itera
 
     opening = True
     for line in lines:
-        line = _without_birthplace(mask_contacts(_STATED.sub(GAP, line)).replace(MASK, GAP))
+        line = _without_birthplace(_STATED.sub(GAP, line))
         # A résumé opens with the name, even one that is also a word or a skill: 高峰, Ruby.
         if opening and (found := _OPENING_NAME.match(line)) and not _OF_WORK.search(found["name"]):
             line = GAP + line[found.end() :]

@@ -11,7 +11,7 @@ from skilltide.extraction import Extractor
 from skilltide.matching.career import SPAN, Career, read_career, titles_in
 from skilltide.matching.layout import plain_lines
 from skilltide.matching.personal import GAP, place_runs, without_personal
-from skilltide.matching.terms import HAN, any_of
+from skilltide.matching.terms import HAN, any_of, read_lists
 from skilltide.matching.words import Bag, load_words
 from skilltide_core.errors import SkilltideError
 from skilltide_core.folding import fold
@@ -81,8 +81,12 @@ class Reader:
             for name in _table_names()
             if name in folded and (not name.isascii() or re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", folded))
         )
-        tagged = (mention["skill"] for mention in self.extractor.skills([text])[0])
-        return frozenset((*tagged, *(skill.name for skill in named if skill)))
+        skills = {mention["skill"] for mention in self.extractor.skills([text])[0]}
+        skills |= {skill.name for skill in named if skill}
+        shown = skills | {skill.category for skill in map(self.listed, skills) if skill}
+        # Whoever knows MySQL is not missing 数据库.
+        implied = (self.listed(name) for name, signs in read_lists("implied").items() if shown.intersection(signs))
+        return frozenset((*skills, *(skill.name for skill in implied if skill)))
 
 
 @cache

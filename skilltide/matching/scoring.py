@@ -1,6 +1,5 @@
 """The score of one résumé against one posting: a logistic function of the features here, weighted by a table."""
 
-import csv
 import math
 import re
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from skilltide.matching.resumes import Reader, Resume
-from skilltide.matching.terms import DATA
+from skilltide.matching.terms import DATA, read_lists
 from skilltide.matching.vacancies import Vacancy, read_demands
 from skilltide.matching.words import load_words
 from skilltide_core.postings.fields.education import DEGREES
@@ -24,8 +23,7 @@ _UNRELATED = 0.3
 
 @cache
 def load_weights() -> dict[str, float]:
-    with WEIGHTS.open(encoding="utf-8-sig", newline="") as file:
-        return {row["feature"]: float(row["weight"]) for row in csv.DictReader(file)}
+    return {feature: float(weight) for feature, (weight,) in read_lists(WEIGHTS.stem).items()}
 
 
 @dataclass(frozen=True)

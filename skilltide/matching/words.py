@@ -10,13 +10,13 @@ import numpy as np
 import rjieba
 
 from ner.folder import read_card, read_weights
-from skilltide.matching.terms import DATA, HAN
+from skilltide.matching.terms import DATA
 from skilltide_core.folding import fold
 
 ARCHITECTURE = "word-vectors"
 FOLDER = DATA.with_name("models") / "words"
 _LATIN = re.compile(r"[a-z][a-z0-9]*[+#]*")
-_HAN_RUN = re.compile(f"{HAN}{{2,}}")
+_HAN_RUN = re.compile("[\u3400-\u9fff]{2,}")
 
 
 def split_words(text: str) -> tuple[list[str], Iterable[str]]:
