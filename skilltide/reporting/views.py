@@ -13,9 +13,9 @@ from skilltide.reporting import panels
 from skilltide.reporting.memory import in_memory
 from skilltide.reporting.postings import Postings
 
-CITIES, INDUSTRIES, PAIRS = 12, 8, 20
+CITIES, INDUSTRIES, PAIRS = 10, 7, 12
 #: The commonest skills that have a trend: in the whole, in a city or an industry, and in a pair of them.
-TREND_SKILLS = (200, 30, 12)
+TREND_SKILLS = (150, 25, 10)
 RANKED_SKILLS, NETWORK_SKILLS, HEAT_MAP_SKILLS = 200, 32, 14
 MOST_PERIODS = 60
 

@@ -72,7 +72,7 @@ function payChart(pay) {
   const markLine = { silent: true, symbol: "none", label: { show: false }, data: [{ xAxis: pay.median }] };
   return {
     grid: grid({ top: 0 }),
-    xAxis: valueAxis((yuan) => `¥${yuan / 1000}k`),
+    xAxis: valueAxis((yuan) => `¥${yuan / 1000}k`, { splitNumber: 4 }),
     yAxis: skillAxis(rows.map((row) => flagged(row[0], row[5]))),
     series: [
       { ...range, color: "transparent", data: rows.map((row) => row[2]) },
@@ -178,13 +178,13 @@ function networkChart(network, total, width) {
   const { skills, links } = network;
   const largest = Math.max(...skills.map((skill) => skill[2]));
   const types = TYPES.filter((type) => skills.some((skill) => skill[1] === type));
-  const scale = Math.min(width / 520, 1);
+  const scale = Math.min(Math.sqrt(width / 520), 1);
   return {
     legend,
     series: {
       type: "graph",
       layout: "force",
-      force: { initLayout: "circular", layoutAnimation: false, repulsion: 330 * scale ** 2, gravity: 0.42, edgeLength: 48 * scale },
+      force: { initLayout: "circular", layoutAnimation: false, repulsion: 400 * scale ** 4, gravity: 0.42, edgeLength: 58 * scale },
       bottom: 50,
       categories: types.map((type) => ({ name: nameOf("types", type), itemStyle: { color: TYPE_COLOURS[TYPES.indexOf(type)] } })),
       data: skills.map(([, type, asking], at) => ({

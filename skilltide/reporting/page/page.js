@@ -47,9 +47,9 @@ function showFrame({ coverage, tail, trend, pay }) {
   choose("city", places("city"), String, (city) => viewOf(city, state.industry));
   choose("industry", places("industry"), (name) => nameOf("industries", name), (industry) => viewOf(state.city, industry));
 
-  const dates = trend ? span(trend.periods[0], trend.periods.at(-1)) : say("undated");
+  const dates = trend && span(trend.periods[0], trend.periods.at(-1));
   const filters = report.filters.map((name) => nameOf("industries", name));
-  find("#scope").textContent = [say("subtitle"), dates, ...filters].join(" · ");
+  find("#scope").textContent = [say("subtitle"), dates, ...filters].filter(Boolean).join(" · ");
   find("#headline").replaceChildren(
     ...figures([
       [say("counted"), flagged(count(coverage.postings), coverage.small)],
@@ -120,8 +120,8 @@ function search(box) {
 }
 
 function showEmerging({ emerging }) {
-  const window = (at) => say("window", { months: emerging.windows[at].replace("..", " – "), postings: count(emerging.totals[at]) });
-  const values = () => ({ before: window(0), recent: window(1) });
+  const during = (at) => say("window", { months: emerging.windows[at].replace("..", " – "), postings: count(emerging.totals[at]) });
+  const values = () => ({ before: during(0), recent: during(1) });
   if (!panel("emerging", emerging, values)) return;
   const row = (skill) => [
     element("button", flagged(skill.skill, skill.small), {
@@ -183,8 +183,8 @@ function showCoverage({ coverage, trend }) {
     ["model", run.model ?? "–"],
   ];
   find("#coverage .columns").replaceChildren(
-    table(say("sources"), null, sources),
-    table(say("unknown"), null, unknown),
+    table(say("sources"), ["", say("dated"), say("postings")], sources),
+    table(say("unknown"), ["", say("postings"), say("share")], unknown),
     table(say("warehouse"), null, facts.map(([key, value]) => [say(key), value])),
   );
 }

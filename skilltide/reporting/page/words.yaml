@@ -68,6 +68,8 @@ en:
   coverage: Coverage
   coverage_note: What was crawled is not the whole market. These are the postings behind the figures, by date and by source.
   sources: Sources
+  dated: Dates, where known
+  share: Share
   unnamed: Not named
   others: Others
   unknown: Not stated
@@ -171,6 +173,8 @@ zh:
   coverage: 数据覆盖
   coverage_note: 采集到的职位不等于整个市场。以下是上述数字所依据的职位，按时间和来源列出。
   sources: 来源
+  dated: 已知日期范围
+  share: 占比
   unnamed: 未注明
   others: 其他
   unknown: 缺失字段
