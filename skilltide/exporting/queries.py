@@ -71,15 +71,17 @@ def postings_query(selection: Selection, subjects: Sequence[Subject], reposts: b
     """A repost has its original's skills. A posting without a description has nulls: it cannot be said to lack one."""
     bind, meanings = selection.snapshot.bind, _meanings(POSTINGS)
     names = distinct([*meanings, *(subject.name for subject in subjects)])
-    columns, asked = [_listed(meanings)], ""
-    if subjects:
-        lists = "SELECT posting_id AS original, list([skill, (type = 'group')::VARCHAR]) AS asks"
-        mentions = replace(selection, months=None).mentions(subjects)
-        asked = f"LEFT JOIN ({lists} FROM {mentions} GROUP BY 1) ON original = coalesce(duplicate_of, posting_id)"
-    for name, subject in zip(names[len(meanings) :], subjects, strict=True):
-        asks = f"list_contains(asks, {bind([subject.name, str(subject.is_group).lower()])})"
-        columns.append(f"CASE WHEN text_id IS NOT NULL THEN coalesce({asks}, false)::TINYINT END")
+    columns, flags, asked = [_listed(meanings)], [], ""
+    for number, (name, subject) in enumerate(zip(names[len(meanings) :], subjects, strict=True)):
+        flags.append(
+            f"bool_or(skill = {bind(subject.name)} AND (type = 'group') = {subject.is_group}) AS asks_{number}"
+        )
+        columns.append(f"CASE WHEN text_id IS NOT NULL THEN coalesce(asks_{number}, false)::TINYINT END")
         meanings[name] = f"Asks for {'any skill of ' * subject.is_group}{subject.name}"
+    if subjects:
+        mentions = replace(selection, months=None).mentions(subjects)
+        asked = f"""LEFT JOIN (SELECT posting_id AS original, {", ".join(flags)} FROM {mentions} GROUP BY 1)
+                    ON original = coalesce(duplicate_of, posting_id)"""
     kept = f"{selection.condition()}{' AND duplicate_of IS NULL' * (not reposts)}"
     rows = f"(FROM {selection.table(POSTINGS)} WHERE {kept})"
     return Query(f"SELECT {', '.join(columns)} FROM {rows} {asked} ORDER BY month, posting_id", meanings, names)

@@ -1,4 +1,4 @@
-"""Stata's format 118, which Stata 14 and later read. pandas writes it, from a whole table in memory."""
+"""Stata's format 118, which Stata 14 and later read. It is written from a whole table in memory."""
 
 import re
 import unicodedata
@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyreadstat
 from pandas.io.stata import StataParser
 from pyarrow import types
 
@@ -14,29 +15,26 @@ from skilltide.exporting.columns import distinct, flattened, outside
 from skilltide_core.errors import SkilltideError
 
 _NAME_LENGTH, _LABEL_LENGTH, _MOST_VARIABLES = 32, 80, 32_767
-#: Text longer than this many bytes is stored as strL, so that one long value does not widen every row.
-_FIXED_WIDTH = 244
 _SPELT_OUT = str.maketrans({"+": "p", "#": "sharp"})
-_RESERVED = {*StataParser().RESERVED_WORDS, "_n", "_b", "_coef", "_cons", "_pi", "_pred", "_rc", "_skip", "strL"}
-_NULLABLE = {pa.int8(): pd.Int8Dtype(), pa.int64(): pd.Int64Dtype()}
+_WHOLE_NUMBERS = ((2_147_483_621, pa.int32()), (2**53, pa.float64()))
+_FORMATS = {pa.date32(): "%td", pa.timestamp("us"): "%tc"}
+#: Stata counts days and milliseconds from 1960.
+_DAYS_TO_1970 = 3653
+_RESERVED = {*StataParser().RESERVED_WORDS, "strL"}
 
 
 def write_dta(rows: pa.RecordBatchReader, path: Path) -> int:
     if len(rows.schema) > _MOST_VARIABLES:
         raise SkilltideError(f"A Stata file holds {_MOST_VARIABLES:,} variables, not {len(rows.schema):,}.")
     table, names = flattened(rows).read_all(), variable_names(rows.schema.names)
-    labels = dict(zip(names, map(_label, table.schema), strict=True))
-    columns = dict(zip(names, map(_storable, table.columns), strict=True))
-    frame = pa.table(columns).to_pandas(types_mapper=_NULLABLE.get, date_as_object=False, deduplicate_objects=False)
-    formats = {pa.date32(): "td", pa.timestamp("us"): "tc"}
-    frame.to_stata(
-        path,
-        version=118,
-        write_index=False,
-        variable_labels=labels,
-        convert_dates={name: formats[values.type] for name, values in columns.items() if values.type in formats},
-        convert_strl=[name for name, values in columns.items() if _is_long_text(values)],
-    )
+    columns = pa.table(list(map(_storable, table.columns)), names=names)
+    frame = columns.to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get, deduplicate_objects=False)
+    formats = {name: _FORMATS[kind] for name, kind in zip(names, table.schema.types, strict=True) if kind in _FORMATS}
+    labels = list(map(_label, table.schema))
+    try:
+        pyreadstat.write_dta(frame, path, version=14, column_labels=labels, variable_format=formats)
+    except pyreadstat.ReadstatError as error:
+        raise OSError(str(error)) from error
     return len(frame)
 
 
@@ -47,8 +45,8 @@ def variable_names(names: list[str]) -> list[str]:
 
 def _variable_name(column: str) -> str:
     spelt = re.sub(r"^\.", "dot", unicodedata.normalize("NFKC", column)).translate(_SPELT_OUT)
-    name = "".join(sign if sign.isalpha() or sign in "0123456789" else "_" for sign in spelt) or "_"
-    return f"_{name}" if name in _RESERVED or re.fullmatch(r"\d.*|str\d+|_", name) else name
+    name = "".join(sign if sign.isalpha() or sign in "0123456789" else "_" for sign in spelt).strip("_")
+    return name if name[:1].isalpha() and name not in _RESERVED and not re.fullmatch(r"str\d+", name) else f"v_{name}"
 
 
 def _label(field: pa.Field) -> str:
@@ -58,17 +56,18 @@ def _label(field: pa.Field) -> str:
 
 def _storable(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Stata has no infinity, no missing text but the empty one, and no whole numbers beyond a double's."""
-    if types.is_boolean(values.type) or types.is_int8(values.type):
-        return values.cast(pa.int8())
+    if types.is_date32(values.type):
+        values = pc.add(values.cast(pa.int32()), _DAYS_TO_1970)
+    if types.is_timestamp(values.type):
+        values = pc.add(pc.divide(values.cast(pa.int64()), 1000), _DAYS_TO_1970 * 86_400_000)
+    if types.is_boolean(values.type):
+        return values.cast(pa.int32())
     if types.is_integer(values.type):
-        values = values.cast(pa.string() if pc.any(outside(values, 2**53)).as_py() else pa.int64())
+        exact = (kind for bound, kind in _WHOLE_NUMBERS if not pc.any(outside(values, bound)).as_py())
+        values = values.cast(next(exact, pa.string()))
     if types.is_floating(values.type):
         return pc.if_else(pc.is_inf(values), None, values)
     if types.is_string(values.type):
         # A zero byte would end the text.
         return pc.replace_substring_regex(values, r"\x00", "\ufffd").fill_null("")
     return values
-
-
-def _is_long_text(values: pa.ChunkedArray) -> bool:
-    return types.is_string(values.type) and (pc.max(pc.binary_length(values)).as_py() or 0) > _FIXED_WIDTH

@@ -109,9 +109,9 @@ def test_stata_names_are_valid_and_labelled_with_the_originals(tmp_path):
         "dotNET",
         "Node_js",
         "机器学习",
-        "_3D建模",
-        "_if",
-        "_英语_",
+        "v_3D建模",
+        "v_if",
+        "英语",
     ]
     assert list(labels)[10:] == ["长" * 32, "长" * 30 + "_1"]
     assert labels["Cpp"] == "C++"
@@ -131,6 +131,15 @@ def test_stata_keeps_dates_codes_and_large_numbers(tmp_path):
     export(frame, path := tmp_path / "x.dta")
     assert pd.read_stata(path).iloc[0].tolist() == [pd.Timestamp("2025-02-03"), "000001", str(2**60 + 1), ""]
     assert pd.read_stata(path)["day"].isna().tolist() == [False, True]
+
+
+def test_stata_columns_may_begin_with_many_gaps(tmp_path):
+    last = {"day": date(2025, 2, 3), "time": datetime(2025, 2, 3, 12, 30), "n": 2**40, "text": "长" * 1000}
+    frame = pd.DataFrame({name: [None] * 200 + [value] for name, value in last.items()})
+    export(frame.assign(none=pd.array([None] * 201, "Int64")), path := tmp_path / "x.dta")
+    read = pd.read_stata(path)
+    assert read.iloc[-1][list(last)].to_dict() == last | {"day": pd.Timestamp(last["day"])}
+    assert read.count().tolist() == [1, 1, 1, 201, 0]
 
 
 def test_an_index_that_says_something_is_exported(tmp_path):
