@@ -15,7 +15,7 @@ demo:
 
 test: setup
 	@bash infra/airflow.sh install
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 
 setup:
 	@bash infra/setup.sh develop

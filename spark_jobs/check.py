@@ -26,7 +26,7 @@ _BUILT = (POSTINGS, POSTING_SKILLS, POSTING_COUNTS, SKILL_COUNTS, LONG_TAIL)
 _MOST_WITHOUT_SKILL = 0.3
 _MOST_NOT_UNDERSTOOD = 0.2
 _MOST_REJECTED = 0.05
-#: A source's volume is compared with its median over this many earlier loads, once there are three.
+#: A source's volume is compared with its median over this many earlier loads of its kind, once there are three.
 _RECENT_LOADS = 7
 _VOLUME_FACTOR = 4
 _LEAST_USUAL_VOLUME = 10
@@ -106,9 +106,9 @@ def _disagreements(tables: DuckDBPyConnection) -> Iterator[str]:
 
 
 def _odd_volumes(run: Run, runs: list[Run]) -> Iterator[str]:
-    loads = [r for r in runs if r.operation == "load" and r.status in (Status.published, Status.expired)]
+    loads = [r for r in runs if r.reads == run.reads and r.status in (Status.published, Status.expired)]
     recent = loads[-_RECENT_LOADS:]
-    if run.operation != "load" or len(recent) < 3:
+    if run.reads not in ("files", "collection") or len(recent) < 3:
         return
     for source in sorted({source for earlier in recent for source in earlier.sources}):
         usual, now = median(earlier.sources.get(source, 0) for earlier in recent), run.sources.get(source, 0)

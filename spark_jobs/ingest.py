@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
@@ -18,12 +19,14 @@ from spark_jobs.readings import Reading, plan
 
 log = logging.getLogger("skilltide")
 _TASKS_PER_CORE = 16
+_COLLECTION_PIECE_BYTES = 10 << 20
 
 
 def ingest(job: Job, inputs: Sequence[Input], options: ReadOptions) -> None:
     run, stored = job.run, job.warehouse.stored(INPUTS)
     loaded = {row["input_id"]: row for row in stored.rows(run.versions[INPUTS.name])}
     readings = plan(inputs, options, loaded)
+    run.reads = min((reading.kind for reading in readings), default=None)
     needed = [reading for reading in readings if reading.is_needed]
     read, rejected = _load(job, needed)
     for reading in needed:
@@ -59,6 +62,8 @@ def _load(job: Job, readings: Sequence[Reading]) -> tuple[Counter[str], Counter[
     pieces = [(reading.input_id, piece) for reading in readings for piece in reading.input.pieces()]
     if not pieces:
         return read, rejected
+    file_bytes = sum(Path(reading.name).stat().st_size for reading in readings if reading.kind == "files")
+    job.incoming_bytes = file_bytes or len(pieces) * _COLLECTION_PIECE_BYTES
     rows = job.frames.saved(_read_pieces(job, pieces))
     doubts: Counter[str] = Counter()
     for kind in rows.groupBy("input_id", F.isnotnull("reason").alias("bad"), "not_understood").count().collect():

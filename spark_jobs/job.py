@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 from skilltide_core.settings import Settings
 from skilltide_core.warehouse.delta import DataFile
 from skilltide_core.warehouse.runs import Run
-from skilltide_core.warehouse.tables import Table
+from skilltide_core.warehouse.tables import OBSERVATIONS, Table
 from skilltide_core.warehouse.warehouse import Warehouse
 
 if TYPE_CHECKING:
     from spark_jobs.frames import Frames
+
+_BRIEF_BYTES = 100 << 20
 
 
 @dataclass
@@ -24,6 +26,8 @@ class Job:
     #: The published run. What a step has to do is the difference between its tables and this run's.
     base: Run
     cleanup: ExitStack
+    #: Roughly how much there is to read that is not in the warehouse yet.
+    incoming_bytes: int = 0
 
     @cached_property
     def frames(self) -> "Frames":
@@ -31,7 +35,8 @@ class Job:
         from spark_jobs.frames import Frames
         from spark_jobs.session import spark_session
 
-        return Frames(self.cleanup.enter_context(spark_session(self.settings)), self.warehouse)
+        size = self.incoming_bytes + sum(file.size for file in self.files(OBSERVATIONS))
+        return Frames(self.cleanup.enter_context(spark_session(self.settings, size < _BRIEF_BYTES)), self.warehouse)
 
     def files(self, table: Table, parts: Collection[str] | None = None) -> frozenset[DataFile]:
         files = self.warehouse.files(table, self.run)

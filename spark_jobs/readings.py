@@ -34,6 +34,12 @@ class Reading:
     watermark: str | None = None
 
     @property
+    def kind(self) -> str:
+        if not isinstance(self.input, Collection):
+            return "files"
+        return "collection" if self.input.watermark else "days"
+
+    @property
     def name(self) -> str:
         """What `forget` will know it by, from any working folder."""
         return self.input.name if isinstance(self.input, Collection) else str(Path(self.input.name).resolve())

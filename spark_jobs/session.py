@@ -28,6 +28,9 @@ SHIPPED = Path("skilltide-code")
 _MODELS = ("model", "classifier")
 _PACKAGES = ("skilltide_core", "ner", "spark_jobs")
 
+#: In a brief run, Java's optimising compiler takes more time than its code saves.
+_QUICK_COMPILER = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
+
 _EVERYWHERE = {
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
@@ -61,11 +64,11 @@ def on_workers(settings: Settings, name: str) -> Path | None:
     return folder.resolve() if is_local(settings) else SHIPPED / name
 
 
-def properties(settings: Settings) -> dict[str, str]:
+def properties(settings: Settings, brief: bool = False) -> dict[str, str]:
     chosen = _EVERYWHERE | {
         "spark.app.name": "skilltide",
         "spark.master": settings.master,
-        "spark.driver.defaultJavaOptions": "-XX:+UseParallelGC",
+        "spark.driver.defaultJavaOptions": f"-XX:+UseParallelGC {_QUICK_COMPILER if brief else ''}",
     }
     if is_local(settings):
         chosen |= {
@@ -82,7 +85,7 @@ def properties(settings: Settings) -> dict[str, str]:
 
 
 @contextmanager
-def spark_session(settings: Settings) -> Iterator[SparkSession]:
+def spark_session(settings: Settings, brief: bool = False) -> Iterator[SparkSession]:
     """A session of our own, stopped afterwards; or, where the caller has Spark running, one beside theirs."""
     if running := SparkSession.getActiveSession():
         borrowed = running.newSession()
@@ -98,7 +101,7 @@ def spark_session(settings: Settings) -> Iterator[SparkSession]:
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     logging.getLogger("DataFrameQueryContextLogger").disabled = True
     with TemporaryDirectory(prefix="skilltide-") as folder:
-        chosen = properties(settings)
+        chosen = properties(settings, brief)
         if not is_local(settings):
             archives = (f"{_pack(Path(folder), settings)}#{SHIPPED}", chosen.get("spark.archives"))
             chosen["spark.archives"] = ",".join(filter(None, archives))

@@ -10,6 +10,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """When tests run side by side, one worker starts Spark, and a file's tests share their fixtures."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("spark" if "spark" in item.fixturenames else item.path.stem))
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -35,7 +42,7 @@ def spark():
     from skilltide_core.settings import Settings
     from spark_jobs.session import spark_session
 
-    with spark_session(Settings(master="local[2]")) as session:
+    with spark_session(Settings(master="local[2]"), brief=True) as session:
         yield session
 
 

@@ -13,6 +13,7 @@ MAX_URL = 8192
 _WITHOUT_SCHEME = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,}(?::\d+)?/", re.IGNORECASE)
 _PLAIN = re.compile(r"[\w/.~=-]*", re.ASCII)
 _RESERVED_ESCAPE = re.compile(r"(%(?:2[356BFbf]|3[DFdf]))")
+_DIGIT = re.compile(r"\d")
 _SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 _ROUTE = re.compile(r"[/=]|\d{3}|(?:job|position|post)\D?\d", re.IGNORECASE)
 _SHARED_PAGE = re.compile(
@@ -104,7 +105,12 @@ def _escaped(text: str) -> str:
 
 def _query(query: str, page: str) -> str:
     pairs = (pair for pair in query.split("&") if pair)
-    return "&".join(sorted(_escaped(pair) for pair in pairs if not _is_ignored(pair.partition("=")[0], page)))
+    kept = [pair for pair in pairs if not _is_ignored(pair.partition("=")[0], page)]
+    others = [pair for pair in kept if not pair.lower().startswith("ref=")]
+    # `ref` is usually the referrer, but where nothing else has a number, a numbered one is the job's reference.
+    if _DIGIT.search("".join([page.partition("/")[2], *others])) or not _DIGIT.search("".join(kept)):
+        kept = others
+    return "&".join(sorted(map(_escaped, kept)))
 
 
 def _is_ignored(parameter: str, page: str) -> bool:

@@ -30,6 +30,7 @@ class Run:
     number: int
     run_id: str
     operation: str = "load"
+    reads: str | None = None
     status: str = Status.unfinished
     base: int | None = None
     started_at: str = field(default_factory=now)

@@ -157,6 +157,7 @@ RUNS = Table(
         column("number", pa.int64(), "Order in which runs began"),
         column("run_id", pa.string(), "The name given with `--run`, or a generated one"),
         column("operation", pa.string(), "`load`, `forget` or `maintain`"),
+        column("reads", pa.string(), "What a load read: `files`, `collection`, or `days` of a collection"),
         column("status", pa.string(), "`unfinished`, `failed`, `published`, `rolled_back` or `expired`"),
         column("base", pa.int64(), "Number of the published run that it builds on"),
         column("started_at", pa.string(), "ISO 8601, in UTC"),

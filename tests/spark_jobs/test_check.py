@@ -23,7 +23,7 @@ def test_odd_data_warns_and_under_strict_is_not_published(spark, tmp_path):
 def test_a_source_that_dries_up_is_noticed(year, warehouse):
     for _ in range(2):
         usual = skilltide.run(warehouse=warehouse)
-        usual.sources = {"fictional": 500}
+        usual.reads, usual.sources = "files", {"fictional": 500}
         Warehouse(warehouse).save(usual)
     run = skilltide.run(year / "year.csv", warehouse=warehouse)
     assert [c["detail"] for c in run.checks if c["result"] == "warn"] == [

@@ -122,7 +122,7 @@ def test_a_new_model_tags_all_history_in_rounds_that_outlive_a_failure(year, war
     monkeypatch.setattr(annotate, "ROUND_TEXTS_PER_CORE", 100)
     monkeypatch.setattr(annotate, "TEXTS_PER_FILE", 100)
     with monkeypatch.context() as failing:
-        failing.setattr(annotate.log, "info", lambda message, *values: values and 1 / 0)
+        failing.setattr(annotate.log, "info", lambda message, *values: "texts tagged" in message and 1 / 0)
         with pytest.raises(ZeroDivisionError):
             skilltide.run(warehouse=warehouse, model=model)
     assert tagged < texts_tagged(warehouse) < 2 * tagged

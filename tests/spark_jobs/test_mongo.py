@@ -37,6 +37,7 @@ def test_crawl_to_tables_with_odd_documents_and_one_written_during_the_read(
     assert first.rejected == 1
 
     job_board.add(4)
+    skilltide.crawl(site, mongo=mongo_uri)
     second = skilltide.run("mongo:", mongo=f"{mongo_uri}?appName=hunter2", warehouse=warehouse)
     assert first.new + second.new == second.postings == 31
     assert len(query(warehouse, "FROM rejects")) == 1

@@ -49,3 +49,9 @@ def test_pages_that_many_jobs_share_identify_none(page):
 )
 def test_pages_of_one_job(page):
     assert url_key(canonical_url(page)) == url_key(canonical_url(f"http://www.{page}")) is not None
+
+
+def test_ref_is_kept_only_where_it_is_what_names_the_job():
+    assert canonical_url("https://a1.com/vacancy.php?ref=J123") == "https://a1.com/vacancy.php?ref=J123"
+    assert canonical_url("https://a.com/job/7?ref=list2") == "https://a.com/job/7"
+    assert canonical_url("https://a.com/job/cook?ref=home") == "https://a.com/job/cook"
