@@ -109,7 +109,7 @@ def _of_query(selection: Selection, query: Query) -> pa.RecordBatchReader:
 def _of_result(result: duckdb.DuckDBPyConnection) -> pa.RecordBatchReader:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Arrow output on a DB-API result")
-        rows = result.to_arrow_reader(BATCH_ROWS)
+        rows: Any = result.to_arrow_reader(BATCH_ROWS)
 
     def batches(_open_until_read: duckdb.DuckDBPyConnection) -> Iterator[pa.RecordBatch]:
         try:

@@ -30,7 +30,7 @@ def write_dta(rows: pa.RecordBatchReader, path: Path) -> int:
     columns = pa.table(list(map(_storable, table.columns)), names=names)
     frame = columns.to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get, deduplicate_objects=False)
     formats = {name: _FORMATS[kind] for name, kind in zip(names, table.schema.types, strict=True) if kind in _FORMATS}
-    labels = list(map(_label, table.schema))
+    labels: list[str | None] = list(map(_label, table.schema))
     try:
         pyreadstat.write_dta(frame, path, version=14, column_labels=labels, variable_format=formats)
     except pyreadstat.ReadstatError as error:

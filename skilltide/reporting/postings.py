@@ -35,7 +35,7 @@ class Postings:
         condition = " AND ".join(view.snapshot.one_of(*place) for place in places.items()) or "true"
         rows = view.snapshot.execute(f"SELECT number, coalesce(pay, 0) FROM {self._rows} WHERE {condition}")
         numbers, pay = map(np.asarray, rows.fetchnumpy().values())
-        asks = self._asks[np.ix_(numbers, [self._column[skill] for skill in skills])]
+        asks = self._asks[np.ix_(numbers, np.array([self._column[skill] for skill in skills], int))]
         return {"network": _network(asks, skills), "pay": _pay(asks[pay > 0], pay[pay > 0], skills[:PAY_SKILLS])}
 
 

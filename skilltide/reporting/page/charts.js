@@ -184,7 +184,7 @@ function networkChart(network, total, width) {
     series: {
       type: "graph",
       layout: "force",
-      force: { initLayout: "circular", layoutAnimation: false, repulsion: 400 * scale ** 4, gravity: 0.42, edgeLength: 58 * scale },
+      force: { initLayout: "circular", layoutAnimation: false, repulsion: 340 * scale ** 4, gravity: 0.42, edgeLength: 58 * scale },
       bottom: 50,
       categories: types.map((type) => ({ name: nameOf("types", type), itemStyle: { color: TYPE_COLOURS[TYPES.indexOf(type)] } })),
       data: skills.map(([, type, asking], at) => ({

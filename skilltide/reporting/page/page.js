@@ -3,7 +3,7 @@
 
 const TOP_SKILLS = 18;
 const find = (selector) => document.querySelector(selector);
-const state = { city: null, industry: null, type: null, skills: null, zoom: null };
+const state = { city: null, industry: null, type: null, skills: null, zoom: null, width: null };
 const viewOf = (city, industry) => report.views.find((view) => view.city === city && view.industry === industry);
 const current = () => viewOf(state.city, state.industry);
 
@@ -190,6 +190,9 @@ function showCoverage({ coverage, trend }) {
 }
 
 function show() {
+  state.width = document.body.clientWidth;
+  // In a hidden frame there is no room to draw in.
+  if (!state.width) return;
   const parts = [showFrame, showTop, showPay, showTrend, showEmerging, showHeat, showNetwork, showTail, showCoverage];
   for (const part of parts) part(current());
 }
@@ -200,10 +203,10 @@ find("#language").onclick = () => {
 };
 find("#search").onchange = ({ target }) => search(target);
 find("#raw").onchange = () => showTrend(current());
-let drawnAt = innerWidth;
+let redrawing;
 addEventListener("resize", () => {
-  // A phone's address bar changes the height with every scroll.
-  if (innerWidth !== drawnAt) show();
-  drawnAt = innerWidth;
+  clearTimeout(redrawing);
+  // Only the width matters: a phone's address bar changes the height with every scroll.
+  redrawing = setTimeout(() => state.width === document.body.clientWidth || show(), 100);
 });
 show();

@@ -59,6 +59,8 @@ def test_filters_search_and_language_change_the_page(opened, market, market_repo
     assert "Python" in page.text_content("#chosen")
     assert "Cobol has no trend" in page.inner_text("#missing")
 
+    page.set_viewport_size({"width": 20, "height": 700})
+    page.select_option("#type", "tool", force=True)
     page.set_viewport_size({"width": 375, "height": 700})
     page.click("#language")
     assert page.text_content("h1") == "技能需求报告"
