@@ -12,6 +12,7 @@ demo:
 	$(BIN)/skilltide run demo/fictional_postings.csv $(DEMO)
 	@echo "These postings are fictional, so the figures say nothing of the real market."
 	$(BIN)/skilltide top $(DEMO)
+	$(BIN)/skilltide report --output demo/report.html $(DEMO)
 
 test: setup
 	@bash infra/airflow.sh install

@@ -21,7 +21,7 @@ def measure(*arguments: object) -> Cost:
     """Run `skilltide` with these arguments."""
     command = [str(Path(sys.executable).with_name("skilltide")), *map(str, arguments)]
     began, peak, cpu = time.monotonic(), 0, {}
-    with psutil.Popen(command, stdout=subprocess.DEVNULL) as root:
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as root:
         while root.poll() is None:
             resident = 0
             with suppress(psutil.Error):
@@ -29,8 +29,7 @@ def measure(*arguments: object) -> Cost:
                     resident += process.memory_info().rss
                     cpu[process.pid] = sum(process.cpu_times()[:2])
             peak = max(peak, resident)
-            with suppress(psutil.TimeoutExpired):
-                root.wait(0.2)
+            time.sleep(min(0.005 + (time.monotonic() - began) / 100, 0.3))
     if root.returncode:
         raise subprocess.CalledProcessError(root.returncode, command)
     return Cost(time.monotonic() - began, sum(cpu.values()), peak / 1e9)

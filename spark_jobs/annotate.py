@@ -56,7 +56,7 @@ def annotate(job: Job) -> None:
     for paths in _rounds(sizes, frames.cores * ROUND_TEXTS_PER_CORE):
         count = sum(sizes[path] for path in paths)
         tasks = min(frames.cores, 1 + count // _LEAST_TEXTS_PER_TASK)
-        batch = frames.read_paths(paths, texts.schema).repartition(tasks)
+        batch = frames.read_paths(paths, texts.schema).repartition(tasks, "text_id")
         spans = batch.mapInArrow(tag, spark_schema(*ANNOTATIONS.schema)).withColumn(PART, F.lit(run.model))
         job.commit(ANNOTATIONS, frames.write(ANNOTATIONS, spans))
         finished += count

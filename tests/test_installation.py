@@ -14,7 +14,8 @@ ABSENT = ("torch", "transformers", "onnx", "jieba", "sklearn", "__editable__")
 
 def test_a_wheel_runs_the_pipeline_without_torch(pytestconfig, tmp_path):
     root, source = pytestconfig.rootpath, tmp_path / "source"
-    for name in subprocess.check_output(["git", "ls-files", "-z"], cwd=root, text=True).split("\0")[:-1]:
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    for name in subprocess.check_output(listing, cwd=root, text=True).split("\0")[:-1]:
         if (root / name).exists():
             (source / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(root / name, source / name)

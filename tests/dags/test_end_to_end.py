@@ -13,8 +13,6 @@ def airflow(new_airflow, tmp_path, job_board, mongo_uri):
         SKILLTIDE_MONGO=mongo_uri,
         SKILLTIDE_SITES=job_board.write_site(tmp_path),
         SKILLTIDE_PROMETHEUS="skilltide.prom",
-        # Each step starts a JVM, which is gone before the second compiler could pay off.
-        SKILLTIDE_SPARK="spark.driver.extraJavaOptions=-XX:TieredStopAtLevel=1",
     )
 
 
