@@ -23,8 +23,8 @@ from benchmarks.matching_training import (
     features,
     fit_weights,
     graded_pairs,
-    labelled_postings,
     read_lines,
+    training_postings,
 )
 from skilltide.matching.resumes import Reader
 from skilltide.matching.scoring import load_weights
@@ -116,8 +116,7 @@ def main() -> None:
     given = parser.parse_args()
     own, pairs = graded_pairs(PAIRS, given.data), graded_pairs(given.data / "matching/dev.jsonl", given.data)
     report("Shipped, cross-validated on its own pairs", own, cross_validated(own))
-    graded = {posting["id"] for posting in pairs.postings}
-    corpus = [posting for key, posting in sorted(labelled_postings(given.data).items()) if key not in graded]
+    corpus = sorted(training_postings(given.data), key=lambda posting: posting["id"])
     scores = {"Shipped": shipped(pairs), "Character TF-IDF": character_tfidf(pairs, corpus)}
     scores["Published autoencoder"], vectors = published(pairs, corpus)
     for name, values in scores.items():

@@ -18,6 +18,7 @@ import numpy as np
 import orjson
 import pyarrow.parquet as pq
 from scipy import optimize, sparse, special
+from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
@@ -44,7 +45,7 @@ TARGETS = np.array([0, 0.3, 1])
 #: Weights start from these, keep their signs, and move only as far as the pairs push them. No graded pair states a city
 #: or pay, so those two stay.
 PRIOR = {
-    **{"constant": -5, "text_to_text": 1.5, "text_to_title": 1.5, "headline_to_text": 1, "headline_to_title": 1},
+    **{"constant": -5, "same_direction": 3, "same_core": 2, "same_occupation": 1, "open_to_beginners": 0.5},
     **{"shared_words": 2, "title_covered": 1, "text_covered": 2},
     **{"skills_covered": 1, "skills_held": 0.2, "tools_missing": -0.2},
     **{"years_short": -2, "years_over": -1, "degree_short": -1, "rank_short": -0.5, "rank_over": -0.5},
@@ -69,6 +70,16 @@ def labelled_postings(data: Path) -> dict[str, dict]:
     return {row["id"]: row for name in ("train", "dev") for row in read_lines(data / f"labels/{name}.jsonl")}
 
 
+def evaluated(data: Path) -> set[str]:
+    """The postings that the evaluation set grades, which nothing here learns from."""
+    return {key for row in read_lines(data / "matching/dev.jsonl") for key in row["grades"]}
+
+
+def training_postings(data: Path) -> list[dict]:
+    held_out = evaluated(data)
+    return [row for row in read_lines(data / "labels/train.jsonl") if row["id"] not in held_out]
+
+
 def titled_texts(data: Path, warehouse: Path) -> list[tuple[str, str]]:
     """Postings from every trade, less those that the evaluation set grades, and titles with employers' own tags."""
 
@@ -76,8 +87,7 @@ def titled_texts(data: Path, warehouse: Path) -> list[tuple[str, str]]:
         return re.sub(r"\W", "", text[:200])[:60]
 
     postings = labelled_postings(data)
-    graded = {key for row in read_lines(data / "matching/dev.jsonl") for key in row["grades"]}
-    held_out = {opening(postings[key]["description"]) for key in graded}
+    held_out = {opening(postings[key]["description"]) for key in evaluated(data)}
     selection = select(warehouse=warehouse)
     rows = selection.snapshot.rows(f"""
         SELECT title, description FROM (
@@ -92,7 +102,7 @@ def titled_texts(data: Path, warehouse: Path) -> list[tuple[str, str]]:
     ]
 
 
-def train_words(pairs: Sequence[tuple[str, str]]) -> None:
+def train_words(pairs: Sequence[tuple[str, str]], labelled: list[dict]) -> None:
     """Word vectors whose sum over a description points to its title, and away from the other titles of a batch."""
     in_titles = Counter(pair for title in {title for title, _ in pairs} for pair in {*words.split_words(title)[1]})
     phrases = {pair for pair, count in in_titles.items() if count >= LEAST_TEXTS and " " not in pair}
@@ -114,14 +124,20 @@ def train_words(pairs: Sequence[tuple[str, str]]) -> None:
         columns = np.array([number for row in rows for number in row])
         return sparse.csr_array((idf[columns], columns, np.cumsum([0, *map(len, rows)])), (len(rows), len(idf)))
 
-    _save_words(vocabulary, idf, _contrast(matrix(titles), matrix(texts)) * idf[:, None])
+    _save_words(vocabulary, idf, _contrast(matrix(titles), matrix(texts)) * idf[:, None], labelled)
 
 
-def _save_words(vocabulary: list[str], idf: np.ndarray, vectors: np.ndarray) -> None:
+def _save_words(vocabulary: list[str], idf: np.ndarray, vectors: np.ndarray, labelled: list[dict]) -> None:
     steps = np.abs(vectors).max(1) / 127
     arrays = {"vectors": np.rint(vectors / steps[:, None]).astype(np.int8), "steps": steps, "idf": idf}
+    known = words.Words(
+        {word: n for n, word in enumerate(vocabulary)}, occupations=np.zeros((1, DIMENSIONS + 1)), **arrays
+    )
+    directions = [known.gist(known.bag(row["title"]), known.bag(row["description"])).direction for row in labelled]
+    fitted = LogisticRegression(C=10, max_iter=200).fit(directions, [row["occupation"] for row in labelled])
+    arrays["occupations"] = np.column_stack([fitted.coef_, fitted.intercept_]).astype(np.float32)
     arrays["words"] = np.frombuffer(" ".join(vocabulary).encode(), np.uint8)
-    write_model(words.FOLDER, words.ARCHITECTURE, [], {"words": len(idf)}, arrays, {})
+    write_model(words.FOLDER, words.ARCHITECTURE, fitted.classes_.tolist(), {"words": len(idf)}, arrays, {})
 
 
 def _contrast(titles: sparse.csr_array, texts: sparse.csr_array) -> np.ndarray:
@@ -201,7 +217,7 @@ def main() -> None:
     parser.add_argument("warehouse", type=Path, nargs="?", default=Path("warehouse"))
     given = parser.parse_args()
     if given.what == "words":
-        train_words(titled_texts(given.data, given.warehouse))
+        train_words(titled_texts(given.data, given.warehouse), training_postings(given.data))
     else:
         train_weights(given.data)
 

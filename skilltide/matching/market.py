@@ -40,8 +40,13 @@ class Market:
         resume, career, bind = self._resume, self._resume.career, self._snapshot.bind
         terms = ["coalesce(4 * held / (asked + 2) + 0.6 * ln(1 + held), 0)"]
         said = (f"{weight:.3f} * contains(lower(title), {bind(word)})::INT" for word, weight in _title_words(resume))
-        terms.append(f"coalesce(least({' + '.join(said) or 0}, 3), 0)")
+        terms.append(f"least(coalesce({' + '.join(said) or 0}, 0), 3)")
+        words = load_words()
+        likely = zip(words.occupation_names, words.gist(resume.headline, resume.words).occupations, strict=True)
+        cases = " ".join(f"WHEN {bind(name)} THEN {1.5 * root:.3f}" for name, root in likely if root > 0.15)
+        terms.append(f"CASE occupation {cases} ELSE 0 END")
         if career.years is not None:
+            terms.append("0.6 * (coalesce(experience_years, 0) = 0)::INT")
             gap = f"ln((coalesce(experience_years, 1) + 1.5) / {career.years + 1.5})"
             terms.append(f"-2.5 * greatest({gap}, 0) - greatest(-{gap} - 1, 0)")
         if career.education:

@@ -6,6 +6,9 @@ and stated wishes, so a name or a place that is missed here still has nothing to
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import accumulate
+
+import rjieba
 
 from skilltide.matching.terms import HAN, any_of
 from skilltide_core.folding import fold
@@ -20,14 +23,15 @@ _OPENS, _CLOSES = rf"(?<![^{_EDGE}/·•(\[【:—-])", rf"(?![^{_EDGE}/·•()\
 _NUMBER = r"(?:\d{1,4}|[〇零一二两三四五六七八九十廿]{1,4})"
 _DATE = rf"{_NUMBER}(?: ?[年./-] ?{_NUMBER}){{0,2}}(?: ?月(?:{_NUMBER}[日号])?| ?[年日])?"
 _LATIN_NAME = r"[A-Z][A-Za-z'-]{0,20}(?:\.? [A-Z][A-Za-z'-]{0,20}){0,2}(?![^\W_]|:)"
-_HAN_NAME = rf"(?:{HAN}{{1,8}}(?:[·•]{HAN}{{1,8}}){{1,3}}|{any_of('surname')}{HAN}{{1,2}}?)"
+_HAN_NAME = rf"(?!本人|我是)(?:{HAN}{{1,6}}(?:[·•]{HAN}{{1,6}}?){{1,3}}|{any_of('surname')}{HAN}{{1,2}}?)"
 _ALSO_CALLED = rf"(?: ?\([A-Za-z .]{{1,40}}\)| {_LATIN_NAME}(?= ?(?:[,;。|/(\0]|$)))?"
 _OWN_LABEL = any_of("name_label", "personal_label")
 _LABEL = any_of("name_label", "personal_label", "contact_label")
 _WISH = any_of("title_label", "city_label", "pay_label", "years_label", "other_label")
 _VALUE = rf"(?:{_LATIN_NAME}(?:, ?{_LATIN_NAME})?|(?:(?!{_WISH}:|{_LABEL}:)[^{_EDGE}]){{0,40}}){_ALSO_CALLED}"
 _PREDICATE = (
-    "是|的简历|的个人|今年|现年|现任|目前|曾|毕业|拥有|具有|具备|有\\d|负责|从事|担任|熟悉|擅长|精通|主导|[于在自]\\d"
+    r"是|的简历|的个人|今年|现年|现任|目前|曾|毕业|拥有|具有|具备|[有于在自]\d"
+    "|负责(?!人)|从事|担任|熟悉|擅长|精通|主导"
 )
 
 _STATED = re.compile(
@@ -35,14 +39,14 @@ _STATED = re.compile(
         (
             r"(?<![A-Za-z0-9_.+-])[A-Za-z0-9_.+-]+@[A-Za-z0-9.-]+",
             r"(?:https?://|www\.|(?:github|gitee|linkedin)\.com)[!-{]*",
-            rf"{_LABEL}(?<={HAN}):{_VALUE}",
-            rf"{_START}{_LABEL}:{_VALUE}",
+            rf"{any_of('contact_label')}:[\dA-Za-z_.@+-]{{0,60}}",
+            rf"{_OWN_LABEL}:{_VALUE}",
             rf"{_OPENS}{_OWN_LABEL}(?<={HAN}) (?!{_LABEL}|{_WISH}){_VALUE}",
             rf"(?:我的?|本人)?(?:籍贯|祖籍|原籍|老家|家乡|故乡|出生地|户[籍口](?:所在地|[在是为])){_VALUE}",
             rf"(?:我叫|本人叫|名叫|我?的?名字[是叫]|{_OPENS}(?:我的|本人)?姓名[是为]?|英文名[是叫]?) ?"
             rf"(?:{_LATIN_NAME}|(?:{HAN}|·){{2,12}}?(?={_PREDICATE}|{_END})){_ALSO_CALLED}",
             rf"(?:[Mm]y name is|{_START}(?:Mr|Mrs|Ms|Miss)\.?) {_LATIN_NAME}",
-            rf"(?:{_DATE} ?)?(?:出生|(?<![产发诞派衍学])生(?=[于在]))[于在自]?(?: ?{_DATE})?的?"
+            rf"(?:{_DATE} ?)?(?:出生(?!产)|(?<![产发诞派衍学])生(?=[于在]))[于在自]?(?: ?{_DATE})?的?"
             rf"(?:[^{_EDGE}]{{1,15}}{_CLOSES})?",
             rf"(?<![\d.]){_DATE}(?<=[年月日]) ?(?:生人?|的){_END}",
             rf"(?i:(?:born|raised|grew up) (?:in|on)|originally from|native of|(?<=am )from)"
@@ -54,16 +58,20 @@ _STATED = re.compile(
             rf"(?:目前|至今|尚)?{any_of('marital')}的?|{_OPENS}(?i:single){_CLOSES}",
             rf"(?:育有?|{_OPENS}[有无])[一两二三\d]?个?(?:孩子?|小孩|子女|儿子|女儿|[子女儿娃])(?:[一两][子女儿])?{_END}",
             r"(?:[一两二三]个?孩子?的?)(?:妈妈|爸爸|母亲|父亲)",
-            rf"(?:民族[是为]?)?{any_of('ethnic_group')}族人?的?|{_OPENS}(?!保安)(?:民族)?{any_of('ethnic_group')}{_CLOSES}",
+            rf"(?:民族[是为]?)?{any_of('ethnic_group')}族(?!自治)人?的?|{_OPENS}(?!保安)(?:民族)?{any_of('ethnic_group')}{_CLOSES}",
             r"(?:性别[是为]?)?[男女](?:孩子|[性士生孩子人])?(?![装鞋包科])的?|先生|小姐|[♂♀]",
             r"(?i:\b(?:male|female|man|woman|he|she|his|her|him)\b)|(?<!其)[他她](?![人们])的?",
         )
     )
 )
-_NATIVE = re.compile(rf"(?:省|市|自治区)?(?:{HAN}{{0,6}}?(?:人[士氏]?{_END}|籍的?|户[口籍])|长大|土生土长)")
+_NATIVE = re.compile(
+    rf"{HAN}{{0,6}}?(?:(?<!负责|机器|合伙|主持|创始|经纪|代理)人[士氏]?{_END}|(?<![书学])籍的?|户[口籍])|长大|土生土长"
+)
+_DIVISION = re.compile(rf"(?:{HAN}{{0,8}}?自治[区州县旗]|省|市(?!场)|{HAN}{{1,3}}?[县镇乡村旗](?![^\W人]))?")
 _FROM = re.compile("(?:来自于?|家在|家住|现居住?于?)$")
 _BARE_NAME = re.compile(
-    rf"(?:{_OPENS}|(?<=我是)|(?<=本人))(?P<name>{_HAN_NAME})(?:(?=[男女\0\d]|{_PREDICATE}|个人简历|简历)|{_CLOSES}{_ALSO_CALLED})"
+    rf"(?:{_OPENS}|(?<=我是)|(?<=本人))(?P<name>{_HAN_NAME})"
+    rf"(?:(?P<subject>(?=[男女\0]|{_PREDICATE}|个人简历|简历))|(?=\d)|{_CLOSES}{_ALSO_CALLED})"
     rf"|{_START}(?P<latin>[A-Z][A-Za-z]{{1,20}} (?=[A-Z]){any_of('latin_surname')}"
     rf"|(?=[A-Z]){any_of('latin_surname')},? [A-Z][A-Za-z]{{1,20}}){_END}"
 )
@@ -91,7 +99,8 @@ def without_personal(lines: list[str], is_skill: Callable[[str], bool]) -> Itera
 
     def bare(found: re.Match[str]) -> str:
         name = found["name"] or found["latin"]
-        return found[0] if _OF_WORK.search(name) or is_skill(name) else GAP
+        of_work = _OF_WORK.search(name) or (found["subject"] is None and any(map(is_skill, re.split("[·•]", name))))
+        return found[0] if of_work else GAP
 
     opening = True
     for line in lines:
@@ -107,14 +116,15 @@ def without_personal(lines: list[str], is_skill: Callable[[str], bool]) -> Itera
 def place_runs(text: str) -> Iterator[tuple[int, int]]:
     """Where places are named. 湖南长沙 is one run."""
     start = end = 0
+    word_starts = set(accumulate(map(len, rjieba.cut(text, False)), initial=0))
     for mention in mentions(fold(text)):
         if mention.start > end or not end:
-            if mention.name.kind is Kind.STEM:
+            if mention.name.kind is Kind.STEM or mention.start not in word_starts:  # 望城 is not in 期望城市.
                 continue
             if end:
                 yield start, end
             start = mention.start
-        end = mention.end
+        end = max(end, _DIVISION.match(text, mention.end).end())  # type: ignore[union-attr]
     if end:
         yield start, end
 

@@ -29,7 +29,7 @@ Location = str | os.PathLike[str]
 
 TOP = 20
 #: Postings of the warehouse that are scored in full: this many, and two more for each one asked for.
-SHORTLIST = 400
+SHORTLIST = 300
 _MATCH = {"id": str, "score": float, "matched": list, "missing": list}
 _POSTING = {"title": str, "company": str, "city": str, "salary_min": float, "salary_max": float, "url": str}
 _CAREER = {"education": str, "experience_years": float}

@@ -96,9 +96,11 @@ def _table_names() -> list[str]:
 
 
 def _tidy(line: str) -> str:
-    """The same however many personal details stood in it: no gap, stray separator, bare place or bare number stays."""
+    """The same however many personal details stood in it: no gap, stray separator, place or bare number stays."""
     clauses = []
     for clause in _CLAUSE_END.split(re.sub(f"[/·•(]? ?{GAP}[ {GAP}]*[)/·•]?", _closed, line)):
+        for start, end in reversed(list(place_runs(clause))):
+            clause = clause[:start] + clause[end:]
         kept = clause.split() if SPAN.search(clause) else filter(_says_something, clause.split())
         clauses.append(" ".join(kept).strip(" /·•-—"))
     return ",".join(filter(None, clauses))
@@ -109,8 +111,6 @@ def _closed(gap: re.Match[str]) -> str:
 
 
 def _says_something(token: str) -> bool:
-    for start, end in reversed(list(place_runs(token))):
-        token = token[:start] + token[end:]
     return bool(re.search(r"[^\W\d年月日省市县区]", token) or re.fullmatch(r"[1-3]?\d\+?年?", token))
 
 

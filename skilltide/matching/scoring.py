@@ -40,6 +40,7 @@ class Scorer:
     def __init__(self, resume: Resume, reader: Reader) -> None:
         self._resume, self._reader, self._words = resume, reader, load_words()
         self._own = self._words.directions(resume.words.words)
+        self._gist = self._words.gist(resume.headline, resume.words)
         self._held = np.zeros(len(self._words.idf))
         self._held[resume.words.words] = 1
         self._length = np.linalg.norm(self._words.idf[resume.words.words])
@@ -56,15 +57,14 @@ class Scorer:
         return {"constant": 1} | self._wording(vacancy) | self._skills(vacancy) | self._standing(vacancy)
 
     def _wording(self, vacancy: Vacancy) -> dict[str, float]:
-        resume, words, fields = self._resume, self._words, vacancy.fields
+        words, fields = self._words, vacancy.fields
         title, text = (words.bag(fields[name] or "") for name in ("title", "description"))
         title, text = title if len(title.words) else text, text if len(text.words) else title
-        idf = words.idf[text.words]
+        idf, gist = words.idf[text.words], words.gist(title, text)
         return {
-            "text_to_text": resume.words.vector @ text.vector,
-            "text_to_title": resume.words.vector @ title.vector,
-            "headline_to_text": resume.headline.vector @ text.vector,
-            "headline_to_title": resume.headline.vector @ title.vector,
+            "same_direction": self._gist.direction @ gist.direction,
+            "same_core": self._gist.core @ gist.core,
+            "same_occupation": self._gist.occupations @ gist.occupations,
             "shared_words": math.sqrt(idf**2 @ self._held[text.words] / (self._length * np.linalg.norm(idf) or 1)),
             "title_covered": self._covered(title.words),
             "text_covered": self._covered(text.words),
@@ -90,7 +90,7 @@ class Scorer:
         }
 
     def _standing(self, vacancy: Vacancy) -> dict[str, float]:
-        """What the résumé or the posting does not state costs nothing."""
+        """What the résumé does not state costs nothing. Where a posting states no years, its title suggests them."""
         resume, career, fields = self._resume, self._resume.career, vacancy.fields
         demands, title = read_demands(fields), fields["title"] or ""
         years, rank = career.years, _rank(title)
@@ -101,6 +101,7 @@ class Scorer:
         own_rank = max(_rank(career.titles[0]) if career.titles else 1, 2 if (years or 0) >= 5 else 0)
         cities, most_pay = fields["cities"], fields["salary_max"]
         return {
+            "open_to_beginners": not demands.years,
             "years_short": max(gap, 0),
             "years_over": max(-gap - 1, 0),
             "degree_short": min(max(degrees[0] - degrees[1], 0), 2) if len(degrees) == 2 else 0,

@@ -23,13 +23,16 @@ FIELDS = (
 )
 _CLAUSE_END = re.compile(r"[,;。\n!()]")
 _NAMES_DEGREE = re.compile("本科|[大中]专|专科|硕士|博士|研究生|学士|学历|bachelor|master|phd")
+_WISHED = re.compile("(?:学历|学位|本科|硕士|博士|研究生|以上)者?(?:优先|更佳|为佳)")
 _LESSER = re.compile("大学(?!及|以上|学历)|研究所")
 _NUMBER = r"[\d一二两三四五六七八九十]{1,2}"
+# In 2.3年以上, the 2 numbers an item of a list.
 _NAMES_YEARS = re.compile(
-    rf"(?<![\d.]){_NUMBER}(?: ?年? ?[-~—–至到]{{1,2}} ?{_NUMBER})? ?\+? ?(?:年|years?)"
+    rf"(?<!\d)(?<!0\.){_NUMBER}(?: ?年? ?[-~—–至到]{{1,2}} ?{_NUMBER})? ?\+? ?(?:年|years?)"
     r"(?=[ (含)及或]{0,5}以[上内下]|[^,;。\n]{0,30}(?:经[验历]|experience))(?:以[内下])?"
 )
 _FOR_STUDENTS = re.compile(r"实习|校招|校园招聘|应届|\d届|管培|intern\b")
+_ALSO_OTHERS = re.compile("接受|欢迎|[亦均也]可|可[接招收实应]|社招")
 _TAKES_STUDENTS = re.compile("(?<![不非])(?<!不接受)(?<!不考虑)(?:应届|在校|在读)|接受实习|无经验|经验不限")
 
 
@@ -54,13 +57,17 @@ def read_demands(fields: dict[str, Any]) -> Demands:
     text = fold(fields["description"] or "")
     education, years = fields["education"], fields["experience_years"]
     if education is None:
-        clauses = (clause for clause in _CLAUSE_END.split(text) if _NAMES_DEGREE.search(clause))
+        clauses = (
+            clause for clause in _CLAUSE_END.split(text) if _NAMES_DEGREE.search(clause) and not _WISHED.search(clause)
+        )
         named = [parse_education(_LESSER.sub("", clause[:200])) for clause in clauses]
         education = min(filter(None, named), key=DEGREES.index, default=None)
     if years is None and (found := _NAMES_YEARS.search(text)):
         years = parse_experience(found[0])
-    for_students = fields["job_type"] == "internship" or bool(_FOR_STUDENTS.search(fold(fields["title"] or "")))
-    return Demands(education, years, for_students, for_students or bool(_TAKES_STUDENTS.search(text)))
+    title = fold(fields["title"] or "")
+    named_so = fields["job_type"] == "internship" or bool(_FOR_STUDENTS.search(title))
+    for_students = named_so and not _ALSO_OTHERS.search(title)
+    return Demands(education, years, for_students, named_so or bool(_TAKES_STUDENTS.search(text)))
 
 
 def tagged(rows: Sequence[tuple[Any, dict[str, Any]]], reader: Reader) -> list[Vacancy]:

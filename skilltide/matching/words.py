@@ -1,7 +1,7 @@
 """A text as the job words in it. Names, places, numbers and single characters are not in the vocabulary."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -38,29 +38,56 @@ class Bag:
 
 
 @dataclass(frozen=True)
+class Gist:
+    """The job that a title and a text describe together, in three unit vectors."""
+
+    direction: np.ndarray
+    #: The same, from the words that agree with it: an aside or a list of benefits counts for little.
+    core: np.ndarray
+    #: The square root of each occupation's probability.
+    occupations: np.ndarray
+
+
+@dataclass(frozen=True)
 class Words:
     numbers: dict[str, int]
     idf: np.ndarray
     #: int8 [words, dimensions], and the size of one unit in each row.
     vectors: np.ndarray
     steps: np.ndarray
+    #: [occupations, dimensions + 1]: logistic regression on a direction, with the intercept last.
+    occupations: np.ndarray
+    occupation_names: Sequence[str] = ()
 
     def known(self, words: Iterable[str]) -> np.ndarray:
-        return np.array(sorted(map(self.numbers.__getitem__, self.numbers.keys() & words)), np.intp)
+        return np.array(sorted(set(map(self.numbers.get, words)) - {None}), np.intp)  # type: ignore[type-var]
 
     def bag(self, text: str) -> Bag:
         words = self.known(chain(*split_words(text)))
-        total = self.steps[words] @ self.vectors[words].astype(float)
-        return Bag(words, total / (np.linalg.norm(total) or 1))
+        return Bag(words, _unit(self.steps[words] @ self.vectors[words].astype(float)))
+
+    def gist(self, title: Bag, text: Bag) -> Gist:
+        direction = _unit(title.vector + text.vector)
+        words = np.array(sorted({*title.words.tolist(), *text.words.tolist()}), np.intp)
+        rows = self.vectors[words].astype(float)
+        agreement = np.maximum(rows @ direction, 0) ** 2 / np.einsum("ij,ij->i", rows, rows)
+        odds = np.exp(self.occupations @ np.append(direction, 1))
+        return Gist(direction, _unit(agreement * self.steps[words] @ rows), np.sqrt(odds / odds.sum()))
 
     def directions(self, words: np.ndarray) -> np.ndarray:
         rows = self.vectors[words].astype(float)
         return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return vector / (np.sqrt(vector @ vector) or 1)
+
+
 @cache
 def load_words() -> Words:
-    arrays = read_weights(FOLDER, read_card(FOLDER))
+    arrays = read_weights(FOLDER, card := read_card(FOLDER))
     words = arrays["words"].tobytes().decode().split()
-    idf, steps = (arrays[name].astype(float) for name in ("idf", "steps"))
-    return Words(dict(zip(words, range(len(words)), strict=True)), idf, arrays["vectors"], steps)
+    idf, steps, occupations = (arrays[name].astype(float) for name in ("idf", "steps", "occupations"))
+    return Words(
+        dict(zip(words, range(len(words)), strict=True)), idf, arrays["vectors"], steps, occupations, card.labels
+    )

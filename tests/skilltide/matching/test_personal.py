@@ -33,11 +33,13 @@ LAYOUTS = [
     "我叫{name}，{sex}，今年{age}岁，{marital}，{ethnic}，来自{place}，有5年Java开发经验。\n@",
     "{name}，{sex}，{year}年5月出生于{place}，{ethnic}，希望在北京工作。\n@",
     "@本人{name}是一名{age}岁的{ethnic}{sex}性工程师，老家在{place}，{year}年出生，熟悉Docker。",
-    "@{name}负责过支付系统。\n{name} 第1页",
-    "求职意向：Java开发 | 北京 | 20K 籍贯：{place}\n@联系人 {name} {latin}@example.com",
+    "@{name}负责过支付系统。\n{name}的简历 第1页",
+    "求职意向：Java开发 | 北京 | 20K 籍贯：{place}\n@联系人 {name} ruby.{year}@example.com",
     "求职意向：Java开发 {sex} {age}岁 {place}\n@",
     "期望城市：北京，{place}人，{year}年至今一直住在{place}\n@",
     "{latin}\nBorn in {year}, {year}/05/12\nGender: {sex}, Age: {age}, Hometown: {place}\n@",
+    "大家好，我是{name}，一个来自{place}的{ethnic}人，生于{year}年。\n@",
+    "姓名：{name}性别：{sex}民族：{ethnic}籍贯：{place}学历：本科\n@",
     "@Name: {latin}\nDate of Birth: {year}-05-12\n【籍贯】{place}【婚否】{marital}",
 ]
 
@@ -76,7 +78,18 @@ def test_every_score_is_the_same_whoever_the_file_is_named_for(tmp_path, posting
 
 
 def test_the_vocabulary_has_no_word_for_a_personal_detail():
-    assert not load_words().numbers.keys() & {"男", "男性", "女性", "女士", "已婚", "汉族", "年龄", "湖南", "深圳", "宝妈"}
+    assert not load_words().numbers.keys() & {
+        "男",
+        "男性",
+        "女性",
+        "女士",
+        "已婚",
+        "汉族",
+        "年龄",
+        "湖南",
+        "深圳",
+        "宝妈",
+    }
 
 
 def test_work_that_looks_personal_is_kept(reader):

@@ -64,8 +64,10 @@ def test_a_score_depends_on_the_pair_alone(tmp_path, postings_file, warehouse):
     assert scores(skilltide.match(text=text, input=alone)) == {"web": from_file["web"]}
 
 
-def test_the_shortlist_holds_the_best(warehouse, monkeypatch):
+def test_the_shortlist_holds_the_best(tmp_path, monkeypatch):
     monkeypatch.setattr(ranking, "SHORTLIST", 1)
+    others = [{"title": title, "skills": ["Java"]} for title in (None, "Java开发") * 4]
+    warehouse = publish(tmp_path, [*others, POSTINGS[0] | {"posting_id": "nurse"}])
     assert skilltide.match(text=NURSE, warehouse=warehouse, top=1)["id"].tolist() == ["nurse"]
 
 

@@ -60,7 +60,9 @@ def test_a_description_states_what_the_board_does_not(description, education, ye
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [(" \n", "empty"), ("姓名：张伟 性别：男", "nothing of work"), ("张伟" * 25_001, "limit")], ids="abc"
+    ("text", "cause"),
+    [(" \n", "empty"), ("姓名：张伟 性别：男", "nothing of work"), ("张伟" * 25_001, "limit")],
+    ids="abc",
 )
 def test_a_refusal_names_the_cause_and_quotes_nothing(reader, text, cause):
     with pytest.raises(SkilltideError, match=cause) as refusal:
@@ -68,7 +70,20 @@ def test_a_refusal_names_the_cause_and_quotes_nothing(reader, text, cause):
     assert "张伟" not in str(refusal.value)
 
 
-_PIECES = [*"\n\t|:：-.()（）/ \0年月", "2020", "13", "99", "至今", "姓名", "期望城市", "求职意向", "北京", "大学", "经验", "K"]
+_PIECES = [
+    *"\n\t|:：-.()（）/ \0年月",
+    "2020",
+    "13",
+    "99",
+    "至今",
+    "姓名",
+    "期望城市",
+    "求职意向",
+    "北京",
+    "大学",
+    "经验",
+    "K",
+]
 
 
 @settings(max_examples=60)
