@@ -23,6 +23,9 @@ def test_a_wheel_runs_the_pipeline_without_torch(pytestconfig, tmp_path):
     packages = Path(sysconfig.get_path("purelib", vars={"base": tmp_path / "venv"}))
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-index", "--no-build-isolation"]
     subprocess.run([*pip, "--target", packages, source], check=True)
+    for package in ("skilltide", "skilltide_core", "ner", "crawler", "spark_jobs"):
+        shipped = [path.relative_to(source) for path in (source / package).rglob("*") if path.is_file()]
+        assert [path for path in shipped if not (packages / path).exists()] == []
     shutil.rmtree(source)
     for installed in Path(sysconfig.get_path("purelib")).iterdir():
         if installed.name.split("-")[0].split(".")[0] not in ABSENT and not installed.name.startswith("skilltide"):

@@ -11,8 +11,8 @@ from ner.skills.spelling import fold_term, key_of
 from ner.skills.table import DATA, Skill, shipped_index
 from ner.skills.user_file import apply_rows, read_rows
 from ner.skills.variants import LONGEST_VARIANT, Variants
-from skilltide_core.errors import SkilltideError
 from skilltide_core.folding import fold_table
+from skilltide_core.user_tables import read_user_file
 
 REMEMBERED_TERMS = 1 << 17
 _CANDIDATES = 100
@@ -90,10 +90,4 @@ def load_skill_names(user_file: Path | None = None) -> SkillNames:
     """The shipped table, changed by the user's file as it is now."""
     if user_file is None:
         return _cached_names(b"", "")
-    try:
-        content = user_file.read_bytes()
-    except OSError as error:
-        raise SkilltideError(
-            f"Cannot read the skill aliases in {user_file}: {error.strerror}.", "Check the setting skill_aliases."
-        ) from error
-    return _cached_names(content, str(user_file))
+    return _cached_names(read_user_file(user_file, "skill_aliases"), str(user_file))

@@ -1,7 +1,5 @@
 """A user's own aliases, skills and exclusions, laid over the shipped table."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,12 +7,12 @@ from typing import NamedTuple
 from ner.skills.spelling import fold_term, key_of
 from ner.skills.table import TYPES, Index, Skill, split_alias
 from skilltide_core.errors import SkilltideError
+from skilltide_core.user_tables import user_rows
 
 COLUMNS = ("name", "aliases", "type", "category", "english", "exclude", "note")
 _YES = ("yes", "y", "true", "1", "是")
 _NO = ("", "no", "n", "false", "0", "否")
 _TYPE_OF_ALIAS = re.compile(r"(?<=[\w+#])@(\w+)")
-_PRIVATE_USE = re.compile("[\ue000-\uf8ff]")  # What much of Big5 becomes when read as GBK.
 _BETWEEN_ALIASES = re.compile("[|｜,，;；、\n]")
 
 
@@ -36,26 +34,12 @@ class Row(NamedTuple):
 
 
 def read_rows(content: bytes, file: str) -> Iterator[Row]:
-    from charset_normalizer import from_bytes  # Slow to import, and most users have no file.
-
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1.0).best()
-    if decoded is None or _PRIVATE_USE.search(str(decoded)):
-        raise SkilltideError(f"{file} is not a CSV file in UTF-8 or GBK.", "In Excel, save it as CSV UTF-8.")
-    text = str(decoded).lstrip("\ufeff")
-    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=True)
     header: list[str] = []
-    line = 1
-    try:
-        for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
-                if header:
-                    yield _parse_row(Row(file, line, "", [], {}, False), header, cells)
-                else:
-                    header = _parse_header(Row(file, line, "", [], {}, False), cells)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise SkilltideError(f"{file}, line {line}: not valid CSV ({error}).", "Check its quotation marks.") from error
+    for line, cells in user_rows(content, file):
+        if header:
+            yield _parse_row(Row(file, line, "", [], {}, False), header, cells)
+        else:
+            header = _parse_header(Row(file, line, "", [], {}, False), cells)
 
 
 def _parse_header(row: Row, cells: list[str]) -> list[str]:

@@ -1,7 +1,5 @@
 """Named groups of skills: the shipped ones in `data/skill_groups.csv`, and a user's own in the same form."""
 
-import csv
-import io
 import re
 from collections import defaultdict
 from functools import cache
@@ -14,6 +12,7 @@ from skilltide.analyses.answer import Answer
 from skilltide.analyses.filters import plain_name, unknown_name
 from skilltide_core.errors import SkilltideError
 from skilltide_core.settings import load_settings
+from skilltide_core.user_tables import read_user_file, user_rows
 
 GROUP = "group"
 SHIPPED = Path(__file__).with_name("data") / "skill_groups.csv"
@@ -27,9 +26,9 @@ class SkillGroups:
     def __init__(self, user_file: str | PathLike[str] | None = None) -> None:
         self._members: dict[str, list[str]] = {}
         self._spellings: dict[str, str] = {}
-        self._add(SHIPPED.read_text(encoding="utf-8-sig"), SHIPPED)
+        self._add(SHIPPED)
         if user_file:
-            self._add(_text_of(path := Path(user_file).expanduser()), path)
+            self._add(Path(user_file).expanduser())
 
     @property
     def names(self) -> list[str]:
@@ -70,27 +69,22 @@ class SkillGroups:
             spellings = [skill for skill, its_type in _categories()[category] if skill_type in (None, its_type)]
         return tuple(skill.name for skill in map(names.resolve, spellings) if skill)
 
-    def _add(self, text: str, file: Path) -> None:
-        delimiter = max(",;\t", key=text.partition("\n")[0].count)
-        reader = csv.DictReader(io.StringIO(text, newline=None), delimiter=delimiter, restval="", strict=True)
+    def _add(self, file: Path) -> None:
+        rows = user_rows(read_user_file(file, "skill_groups"), file)
+        header = [name.lower() for name in next(rows, (0, []))[1]]
+        if not {"group", "members"} <= set(header) <= {*_COLUMNS, ""}:
+            raise SkilltideError(f"{file} must begin with the columns group and members, and may add aliases and note.")
         members: dict[str, list[str]] = defaultdict(list)
-        try:
-            reader.fieldnames = [name.strip().lower() for name in reader.fieldnames or ()]
-            if not {"group", "members"} <= set(reader.fieldnames) <= {*_COLUMNS, ""}:
-                raise SkilltideError(
-                    f"{file} must begin with the columns group and members, and may add aliases and note."
-                )
-            for row in reader:
-                if any(row.get(None, ())) or row.get("") or (row["members"].strip() and not row["group"].strip()):
-                    raise csv.Error("each row needs a group, and its members in one cell, separated by |")
-                if name := row["group"].strip():
-                    name = next(
-                        (known for known in (*self._members, *members) if plain_name(known) == plain_name(name)), name
-                    )
-                    members[name] += _split(row["members"])
-                    self._spellings |= dict.fromkeys(map(plain_name, [name, *_split(row.get("aliases", ""))]), name)
-        except csv.Error as error:
-            raise SkilltideError(f"{file}, line {reader.line_num}: {error}.") from error
+        for line, cells in rows:
+            row = dict.fromkeys(_COLUMNS, "") | dict(zip(header, cells, strict=False))
+            if any(cells[len(header) :]) or row.get("") or (row["members"] and not row["group"]):
+                cause = "each row needs a group, and its members in one cell, separated by |"
+                raise SkilltideError(f"{file}, line {line}: {cause}.")
+            if name := row["group"]:
+                known = (known for known in (*self._members, *members) if plain_name(known) == plain_name(name))
+                name = next(known, name)
+                members[name] += _split(row["members"])
+                self._spellings |= dict.fromkeys(map(plain_name, [name, *_split(row["aliases"])]), name)
         self._members |= members
 
 
@@ -99,25 +93,10 @@ def group_members(
     skill_groups: str | PathLike[str] | None = None,
     skill_aliases: str | PathLike[str] | None = None,
 ) -> Answer:
-    groups, names = (
-        SkillGroups(load_settings(skill_groups=skill_groups).skill_groups),
-        load_skill_names(load_settings(skill_aliases=skill_aliases).skill_aliases),
-    )
+    settings = load_settings(skill_groups=skill_groups, skill_aliases=skill_aliases)
+    groups, names = SkillGroups(settings.skill_groups), load_skill_names(settings.skill_aliases)
     chosen = [groups.parse(name)] if name else groups.names
     return Answer({"group": str, "skill": str}, [(g, skill) for g in chosen for skill in groups.skills(g, names)])
-
-
-def _text_of(file: Path) -> str:
-    from charset_normalizer import from_bytes
-
-    try:
-        content = file.read_bytes()
-    except OSError as error:
-        raise SkilltideError(f"Cannot read the skill groups in {file}: {error.strerror}.") from error
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030", "cp950"], threshold=1.0).best()
-    if decoded is None:
-        raise SkilltideError(f"{file} is not a CSV file in UTF-8, GBK or Big5.", "In Excel, save it as CSV UTF-8.")
-    return str(decoded).lstrip("\ufeff\r\n")
 
 
 def _split(cell: str) -> list[str]:

@@ -9,7 +9,7 @@ from scipy import sparse, special
 from statsmodels.regression.linear_model import OLS
 
 from skilltide.analyses.answer import LEAST_POSTINGS, Answer
-from skilltide.analyses.selection import EMPLOYER, Selection
+from skilltide.analyses.selection import EMPLOYER, PAY, Selection
 from skilltide.analyses.vocabulary import Subject
 
 log = logging.getLogger("skilltide")
@@ -20,7 +20,7 @@ _CONTROLS = {
     "experience": "CASE WHEN experience_years > 15 THEN 15 ELSE ceil(experience_years) END",
     "year": "month[1:4]",
 }
-_PAY = "(coalesce(salary_min, salary_max) + coalesce(salary_max, salary_min)) / 2"
+
 _ESTIMATES = ("premium", "premium_low", "premium_high", "coefficient", "standard_error", "p_value")
 _COLUMNS = {
     **{"skill": str, "type": str, **dict.fromkeys(_ESTIMATES, float)},
@@ -39,8 +39,8 @@ def pay_premiums(selection: Selection, subjects: Sequence[Subject], within_emplo
     compared = "AND company_key IS NOT NULL QUALIFY count(*) OVER (PARTITION BY company_key) > 1" * within_employer
     paid = snapshot.keep(f"""
         SELECT row_number() OVER (ORDER BY posting_id) - 1 AS number, *
-        FROM (SELECT posting_id, {_PAY} AS pay, {", ".join(f"hash({sql}) AS {name}" for name, sql in factors.items())}
-              FROM {selection.postings()} WHERE {_PAY} > 0 {compared})""")
+        FROM (SELECT posting_id, {PAY} AS pay, {", ".join(f"hash({sql}) AS {name}" for name, sql in factors.items())}
+              FROM {selection.postings()} WHERE {PAY} > 0 {compared})""")
     columns = snapshot.execute(f"SELECT pay, {', '.join(factors)} FROM {paid} ORDER BY number").fetchnumpy()
     if not len(pay := np.asarray(columns["pay"])):
         log.warning("None of these postings states its pay%s.", " beside another of its employer's" * within_employer)

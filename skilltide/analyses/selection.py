@@ -18,6 +18,8 @@ from skilltide_core.warehouse.warehouse import Warehouse
 
 #: Who a row of `postings` is from. Where the employer is unknown, postings with one text are taken to share one.
 EMPLOYER = "coalesce(company_key, text_id)"
+#: The middle of a posting's pay range, or its one stated end.
+PAY = "(coalesce(salary_min, salary_max) + coalesce(salary_max, salary_min)) / 2"
 
 
 @dataclass(frozen=True)

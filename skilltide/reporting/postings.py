@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from skilltide.analyses.answer import LEAST_ASKING, LEAST_POSTINGS, is_small
-from skilltide.analyses.selection import Selection
+from skilltide.analyses.selection import PAY, Selection
 from skilltide.analyses.vocabulary import Subject
 
 LINKS_PER_SKILL = 3
@@ -21,7 +21,7 @@ class Postings:
         self._column = {skill: index for index, skill in enumerate(skills)}
         self._rows = snapshot.keep(f"""
             SELECT row_number() OVER () - 1 AS number, posting_id, city, industry,
-                   (coalesce(salary_min, salary_max) + coalesce(salary_max, salary_min)) / 2 AS pay
+                   {PAY} AS pay
             FROM {selection.postings()}""")
         columns = snapshot.listing(["skill"], [[skill.name] for skill in skills], position=range(len(skills)))
         asked = snapshot.execute(f"""

@@ -1,16 +1,13 @@
 """One key for the spellings of an employer's name."""
 
-import csv
-import io
 import re
 from pathlib import Path
-
-import charset_normalizer
 
 from skilltide_core.errors import SkilltideError
 from skilltide_core.postings.fields.blanks import is_blank
 from skilltide_core.postings.fields.cells import folded
 from skilltide_core.postings.fields.watermark import without_watermark
+from skilltide_core.user_tables import read_user_file, user_rows
 
 _KIND = r"(?:公司|企业|单位|集团|机构|雇主|客户|名称|招聘|发布|用户|平台|外企|国企|央企|民企|大厂)"
 _PRAISE = r"(?:国内|国际|全球|行业|一家|知名|著名|大型|中型|小型|头部|领先|一线|上市|"
@@ -69,19 +66,5 @@ def load_employer_aliases(path: Path) -> dict[str, str]:
 
 def _rows(path: Path) -> list[tuple[int, list[str]]]:
     """The rows that hold something, without the header, and each one's number."""
-    try:
-        # These are what Excel writes. With every encoding allowed, a file of a few names is often misread.
-        decoded = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "gb18030", "cp950"]).best()
-        if decoded is None:
-            raise csv.Error("it is not a text file")
-        text = str(decoded)
-        delimiter = max(",\t;，", key=text.count)
-        rows = [
-            [cell.strip() for cell in row] for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-        ]
-    except (OSError, csv.Error) as error:
-        raise SkilltideError(
-            f"The employer aliases in {path} cannot be read: {error}.", "Save them as a CSV of alias,employer rows."
-        ) from error
-    filled = [(number, row[:2]) for number, row in enumerate(rows, 1) if any(row)]
+    filled = [(line, row[:2]) for line, row in user_rows(read_user_file(path, "employer_aliases"), path)]
     return filled[1:] if filled and folded(filled[0][1][0]) in _HEADERS else filled

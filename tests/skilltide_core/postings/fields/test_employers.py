@@ -64,5 +64,5 @@ def test_bad_aliases_are_refused_with_the_cause(tmp_path, text, cause):
 
 
 def test_a_missing_file_is_refused(tmp_path):
-    with pytest.raises(SkilltideError, match="cannot be read"):
+    with pytest.raises(SkilltideError, match="Cannot read"):
         load_employer_aliases(tmp_path / "aliases.csv")
