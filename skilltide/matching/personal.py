@@ -70,7 +70,7 @@ _NATIVE = re.compile(
 _DIVISION = re.compile(rf"(?:{HAN}{{0,8}}?自治[区州县旗]|省|市(?!场)|{HAN}{{1,3}}?[县镇乡村旗](?![^\W人]))?")
 _FROM = re.compile("(?:来自于?|家在|家住|现居住?于?)$")
 _BARE_NAME = re.compile(
-    rf"(?:{_OPENS}|(?<=我是)|(?<=本人))(?P<name>{_HAN_NAME})"
+    rf"(?:{_OPENS}|(?P<introduced>(?<=我是)|(?<=本人)))(?P<name>{_HAN_NAME})"
     rf"(?:(?P<subject>(?=[男女\0]|{_PREDICATE}|个人简历|简历))|(?=\d)|{_CLOSES}{_ALSO_CALLED})"
     rf"|{_START}(?P<latin>[A-Z][A-Za-z]{{1,20}} (?=[A-Z]){any_of('latin_surname')}"
     rf"|(?=[A-Z]){any_of('latin_surname')},? [A-Z][A-Za-z]{{1,20}}){_END}"
@@ -99,7 +99,8 @@ def without_personal(lines: list[str], is_skill: Callable[[str], bool]) -> Itera
 
     def bare(found: re.Match[str]) -> str:
         name = found["name"] or found["latin"]
-        of_work = _OF_WORK.search(name) or (found["subject"] is None and any(map(is_skill, re.split("[·•]", name))))
+        alone = found["subject"] is None and found["introduced"] is None
+        of_work = _OF_WORK.search(name) or (alone and any(map(is_skill, re.split("[·•]", name))))
         return found[0] if of_work else GAP
 
     opening = True

@@ -42,7 +42,9 @@ class Matcher:
     def __init__(
         self, file: Location | None, options: ReadOptions, model: Location | None = None, **filters: Any
     ) -> None:
-        self._file, self._options, self._filters = file and Path(file), options, filters
+        self._file, self._options, self._filters = Path(file) if file else None, options, filters
+        #: The encoding named is that of the file of postings, if there is one.
+        self._encoding = None if file else options.encoding
         given = [name for name, value in filters.items() if value and name not in ("skill_aliases", "warehouse")]
         if file and given:
             raise SkilltideError(
@@ -57,7 +59,7 @@ class Matcher:
             if source is not None or not isinstance(text, str):
                 raise SkilltideError("Give either the résumé's path or, as text=, its text.")
             return self._reader.resume(text)
-        found = list(islice(documents(source, self._options.encoding, key), 2))
+        found = list(islice(documents(source, self._encoding, key), 2))
         if len(found) != 1:
             raise SkilltideError(
                 f"There {'are several résumés' if found else 'is no résumé'} in the place given.",
@@ -92,7 +94,7 @@ class Matcher:
     def resumes(self, source: Location, vacancy: Vacancy, top: int | None) -> Answer:
         """A résumé that cannot be read is left out with a warning, unless none can be."""
         top, rows = row_limit(top), []
-        for document in documents(source, self._options.encoding):
+        for document in documents(source, self._encoding):
             try:
                 resume = self._reader.resume(document.read(), document.name)
             except SkilltideError as error:
@@ -109,7 +111,7 @@ class Matcher:
         from skilltide_core.postings.fields.text import clean_text
 
         if text is None and not self._file and os.path.isfile(str(posting)):  # noqa: PTH113 (it may be too long a name)
-            text = next(documents(str(posting), self._options.encoding)).read()
+            text = next(documents(str(posting), self._encoding)).read()
         if text is not None:
             if not (plain := clean_text(text)):
                 raise SkilltideError("The posting is empty.")
