@@ -75,8 +75,7 @@ class Frames:
 
     def stage(self, rows: DataFrame, rows_per_file: int = 0) -> list[Path]:
         folder = self._warehouse.scratch / uuid.uuid4().hex
-        options = {"compression": "lz4_raw", "maxRecordsPerFile": rows_per_file}
-        rows.write.options(**options).parquet(f"file:{folder}")
+        rows.write.options(compression="lz4_raw", maxRecordsPerFile=rows_per_file).parquet(f"file:{folder}")
         return sorted(folder.glob("*.parquet"))
 
     def saved(self, rows: DataFrame) -> DataFrame:

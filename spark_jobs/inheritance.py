@@ -27,7 +27,8 @@ def inherit(members: DataFrame, order: list[Column]) -> DataFrame:
         .orderBy(*order)
         .rowsBetween(Window.unboundedPreceding, Window.unboundedFollowing)
     )
-    columns, taken = {}, []
+    columns: dict[str, Column] = {}
+    taken = []
     for field, names in _FIELDS.items():
         stated = F.coalesce(*names).isNotNull()
         gift = F.first(F.when(stated, F.struct(*names)), ignorenulls=True).over(family)

@@ -31,8 +31,8 @@ def update_long_tail(job: Job, parts: Collection[str]) -> None:
 
 def long_tail(posting_counts: DataFrame, skill_counts: DataFrame) -> DataFrame:
     group = LONG_TAIL.key
-    totals = _at_each_level(posting_counts, "postings_with_text").groupBy(*group)
-    totals = totals.agg(F.sum("postings_with_text").alias("postings"))
+    totals = _at_each_level(posting_counts, "postings_with_text")
+    totals = totals.groupBy(*group).agg(F.sum("postings_with_text").alias("postings"))
     # With each skill in one task, the sum at every level needs no further shuffle.
     counts = skill_counts.select("period", "city", "industry", "skill", "postings").repartition("skill")
     counts = _at_each_level(counts, "skill", "postings").groupBy(*group, "skill").agg(F.sum("postings").alias("asked"))

@@ -23,7 +23,7 @@ These, and any column of a table's files that is not listed above, are for skill
 
 def dictionary() -> str:
     internal = "".join(f"| `{table.name}` | {table.meaning} |\n" for table in INTERNAL)
-    return "\n".join([_PREAMBLE, *map(_section, (*PUBLIC, *VIEWS)), _INTERNAL + internal])
+    return "\n".join([_PREAMBLE, *map(_section, PUBLIC), *map(_section, VIEWS), _INTERNAL + internal])
 
 
 def _section(table: Table | View) -> str:
