@@ -13,6 +13,7 @@ from ner.features import Batch, neighbours
 from ner.folder import Card
 from skilltide_core.errors import SkilltideError
 
+ARCHITECTURES = ("cnn", "bert")
 NETWORK = "network.onnx"
 _CACHED_CHARACTERS = 2048  # One layer's input and output for this many stay in the processor's cache.
 
@@ -60,15 +61,12 @@ def needing_extra(extra: str, purpose: str) -> Iterator[None]:
 
 
 def load_engine(folder: Path, card: Card, weights: dict[str, np.ndarray], device: str, threads: int) -> Engine:
-    match card.architecture, device:
-        case "cnn", "cpu":
-            return OnnxEngine(folder, card, weights, threads)
-        case "cnn", _:
-            from ner.networks.quantised import QuantisedEngine
+    if card.architecture == "bert":
+        with needing_extra("train", "A BERT tagger"):
+            from ner.networks.bert import BertEngine
+        return BertEngine(folder, card, weights, device, threads)
+    if device == "cuda":
+        from ner.networks.quantised import QuantisedEngine
 
-            return QuantisedEngine(card, weights, device)
-        case "bert", _:
-            with needing_extra("train", "A BERT tagger"):
-                from ner.networks.bert import BertEngine
-            return BertEngine(folder, card, weights, device, threads)
-    raise SkilltideError(f"The model {folder} is a {card.architecture}, which is not a tagger that this skilltide has.")
+        return QuantisedEngine(card, weights, device)
+    return OnnxEngine(folder, card, weights, threads)

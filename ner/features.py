@@ -30,8 +30,8 @@ class Batch(NamedTuple):
 @cache
 def _shapes() -> np.ndarray:
     shapes = np.zeros(0x10000, np.int16)
-    for shape, (first, last) in enumerate(("az", "AZ", "09", "\u3400\u9fff"), 1):
-        shapes[ord(first) : ord(last) + 1] = shape
+    for shape, limits in enumerate(("az", "AZ", "09", "\u3400\u9fff"), 1):
+        shapes[ord(limits[0]) : ord(limits[1]) + 1] = shape
     return shapes
 
 
@@ -45,6 +45,7 @@ def build_batch(sentences: Sequence[str], terms: lexicon.Lexicon, parts_of_speec
     cased = code_points("".join(sentences))
     points = lower(cased)
     columns = np.zeros((len(COLUMN_SIZES), len(points)), np.int16)
+    words: Sequence[str]
     if parts_of_speech:
         words, parts = zip(*rjieba.tag(from_code_points(points)), strict=True)
         columns[1] = np.repeat([_PART_CODES.get(part, 0) for part in parts], lengths_of(words))

@@ -29,13 +29,6 @@ class Card:
     digests: dict[str, str]  # Of the folder's other files.
 
 
-def model_folder(path: Path | None) -> Path:
-    """The folder, checked, or the shipped tagger's for None."""
-    folder = SHIPPED if path is None else path
-    read_card(folder)
-    return folder
-
-
 def read_card(folder: Path) -> Card:
     if not (folder / CARD).is_file():
         cause = f"has no {CARD}" if folder.is_dir() else "is not a folder"

@@ -15,12 +15,13 @@ import xxhash
 from ner import crf
 from ner.arrays import by_budget, from_code_points, lengths_of, offsets_of, ranges
 from ner.devices import choose_device
-from ner.engines import Engine, load_engine
+from ner.engines import ARCHITECTURES, Engine, load_engine
 from ner.features import Batch, build_batch
-from ner.folder import CARD, Card, file_digest, model_folder, read_card, read_weights
+from ner.folder import CARD, SHIPPED, Card, file_digest, read_card, read_weights
 from ner.lexicon import Lexicon
 from ner.markup import without_markup
 from ner.sentences import HEADINGS, SECTIONS, UNREADABLE, as_sentences, split_sentences
+from skilltide_core.errors import SkilltideError
 
 __all__ = ["Spans", "Tagger", "choose_device", "load_tagger", "model_folder", "tagger_id"]
 
@@ -120,7 +121,7 @@ class Tagger:
 
     def _decode(self, batch: Batch, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         offsets = offsets_of(batch.lengths)
-        start, end, confidence = crf.likely_spans(tag_marginals(batch, scores), self._threshold)
+        start, end, confidence = crf.likely_spans(tag_marginals(batch.points, batch.lengths, scores), self._threshold)
         counts = np.diff(np.searchsorted(start, offsets))
         origin = np.repeat(offsets[:-1] + 1, counts)
         found = np.empty(len(start), _FOUND)
@@ -129,14 +130,14 @@ class Tagger:
         return counts, found
 
 
-def tag_marginals(batch: Batch, scores: np.ndarray) -> np.ndarray:
+def tag_marginals(points: np.ndarray, lengths: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """The CRF's marginals, given that no span holds a section code or an emoji, or has a space at its edge."""
     tags = scores[: crf.TAGS].copy()
-    tags[1:, np.flatnonzero((batch.points < SECTIONS) | (batch.points == UNREADABLE))] = -np.inf
-    tags[np.ix_([crf.BEGIN, crf.END, crf.SINGLE], np.flatnonzero(batch.points == ord(" ")))] = -np.inf
-    for joined in _JOINED_LETTERS.finditer(from_code_points(batch.points)):
+    tags[1:, np.flatnonzero((points < SECTIONS) | (points == UNREADABLE))] = -np.inf
+    tags[[[crf.BEGIN], [crf.END], [crf.SINGLE]], np.flatnonzero(points == ord(" "))] = -np.inf
+    for joined in _JOINED_LETTERS.finditer(from_code_points(points)):
         tags[crf.SINGLE, [joined.start() - 1, joined.start() + 1]] = -np.inf
-    return crf.forward_backward(tags, batch.lengths).marginals
+    return crf.forward_backward(tags, lengths).marginals
 
 
 def _best_types(scores: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -145,10 +146,18 @@ def _best_types(scores: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> 
     return np.argmax(totals, axis=0)
 
 
+def model_folder(path: Path | None) -> Path:
+    """A tagger's folder, checked, or the shipped tagger's for None."""
+    folder = SHIPPED if path is None else path
+    if (architecture := read_card(folder).architecture) not in ARCHITECTURES:
+        cause = f"The model {folder} is not a tagger: its architecture is {architecture}."
+        raise SkilltideError(cause, "Give a folder that `skilltide train` wrote.")
+    return folder
+
+
 def tagger_id(folder: Path, device: str) -> str:
     """Names everything that a text's spans depend on. The card holds the digests of the weights."""
-    read_card(folder)
-    parts = f"{VERSION} {file_digest(HEADINGS)} {file_digest(folder / CARD)}"
+    parts = f"{VERSION} {file_digest(HEADINGS)} {file_digest(model_folder(folder) / CARD)}"
     return f"{xxhash.xxh3_64_hexdigest(parts.encode())}-{device}"
 
 

@@ -26,7 +26,7 @@ class BertTagger(nn.Module):
     def __init__(self, outputs: int, bert: dict[str, Any], tokenizer: Tokenizer) -> None:
         super().__init__()
         self.tokenizer = tokenizer
-        self.bert = BertModel(BertConfig(**bert, attn_implementation="eager"), add_pooling_layer=False)
+        self.bert = BertModel(BertConfig.from_dict(bert | {"attn_implementation": "eager"}), add_pooling_layer=False)
         width = self.bert.config.hidden_size
         self.hints = nn.EmbeddingBag(sum(COLUMN_SIZES), width, mode="sum")
         self.features = nn.EmbeddingBag(sum(COLUMN_SIZES) + _PLACES, _HEAD, mode="sum")

@@ -1,6 +1,7 @@
 """The small tagger, as it is trained: embeddings, then residual dilated convolutions of width 3."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,7 +18,7 @@ class ConvolutionalTagger(nn.Module):
     def __init__(self, outputs: int, characters: np.ndarray, width: int, dilations: Sequence[int]) -> None:
         super().__init__()
         self.characters, self.dilations = characters, dilations
-        self.tables = nn.ModuleDict(
+        self.tables: Any = nn.ModuleDict(
             {name: nn.Embedding(1 << table.bits, table.width, sparse=table.bits > 15) for name, table in TABLES.items()}
         )
         for table in self.tables.values():
@@ -25,7 +26,7 @@ class ConvolutionalTagger(nn.Module):
         # An unknown character looks the same as one that training hid.
         self.tables["character"].padding_idx = 0
         nn.init.zeros_(self.tables["character"].weight[0])
-        self.layers = nn.ModuleList(
+        self.layers: Any = nn.ModuleList(
             [nn.Linear(WIDTH, width), *(nn.Linear(3 * width, width) for _ in dilations), nn.Linear(width, outputs)]
         )
 

@@ -1,14 +1,15 @@
-"""A teacher and a first student label the sentences that the student is unsure of."""
+"""Models label unlabelled sentences for a student."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from ner import crf
-from ner.arrays import by_budget, lengths_of, offsets_of
+from ner.arrays import by_budget, code_points, lengths_of, offsets_of
+from ner.features import lower
 from ner.folder import read_card, read_weights
 from ner.lexicon import Lexicon
 from ner.networks.bert import BertEngine
@@ -16,8 +17,6 @@ from ner.tagging import Tagger, tag_marginals
 from ner.training.examples import LabelledSentence
 from ner.training.loop import has_bfloat16
 
-#: The student's share in the vote. It errs in other places than the teacher does, so the two beat either.
-STUDENT_SHARE = 0.3
 _REPORT_CHARACTERS = 250_000
 log = logging.getLogger("skilltide")
 
@@ -33,25 +32,17 @@ def load_teacher(folder: Path, device: str) -> Tagger:
     return Tagger(card, Lexicon.from_weights(weights), engine)
 
 
-def soft_targets(strings: Sequence[str], teacher: Tagger, student: Tagger) -> np.ndarray:
-    """The probability of each tag and type at each character, by the two models' joint vote."""
+def vote(strings: Sequence[str], voters: Mapping[Tagger, float]) -> np.ndarray:
+    """The probability of each tag and type at each character, from the voters' scores in the shares given."""
     targets = []
     parts = by_budget(lengths_of(strings), _REPORT_CHARACTERS)
     for done, part in enumerate(parts, 1):
-        taught = np.concatenate([scores for _, scores in teacher.scored(strings[part])], axis=1)
-        targets.append(vote(strings[part], taught, student))
-        log.info("  %d%% labelled", 100 * done // len(parts))
-    return np.concatenate(targets)
-
-
-def vote(strings: Sequence[str], taught: np.ndarray, student: Tagger) -> np.ndarray:
-    targets, first = [], 0
-    for batch, own in student.scored(strings):
-        scores = STUDENT_SHARE * own + (1 - STUDENT_SHARE) * taught[:, first : first + own.shape[1]]
-        tags = tag_marginals(batch, scores)
+        some = strings[part]
+        scores = np.sum([share * np.hstack([s for _, s in voter.scored(some)]) for voter, share in voters.items()], 0)
+        tags = tag_marginals(lower(code_points("".join(some))), lengths_of(some), scores)
         types = torch.from_numpy(scores[crf.TAGS :]).softmax(0).numpy() * (1 - tags[crf.OUTSIDE])
         targets.append(np.vstack([tags, types]).T.astype(np.float16))
-        first += own.shape[1]
+        log.info("  %d%% labelled", 100 * done // len(parts))
     return np.concatenate(targets)
 
 

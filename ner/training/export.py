@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from onnx import TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from ner.embeddings import TABLES
 from ner.features import Batch
@@ -37,7 +37,7 @@ def quantise(network: ConvolutionalTagger, sample: Batch) -> dict[str, np.ndarra
         weights[f"tables.{name}"] = (np.clip(np.rint(values / step), -127, 127) + 128).astype(np.uint8)
         steps += [step] * (TABLES[name].width * TABLES[name].lookups)
     # What one integer is worth going into each layer, and coming out of it.
-    into = [np.array(steps)[:, None], *(_step(values, 127, _COVERED) for values in inputs[1:])]
+    into: list[Any] = [np.array(steps)[:, None], *(_step(values, 127, _COVERED) for values in inputs[1:])]
     out_of = [into[1], *(_step(np.maximum(values, 0), 255, _COVERED) for values in outputs[1:-1]), 1.0]
     for index, layer in enumerate(network.layers):
         matrix = layer.weight.detach().numpy().T * into[index]
@@ -56,7 +56,8 @@ def _step(values: np.ndarray, levels: int, covered: float) -> float:
 
 def onnx_graph(weights: dict[str, np.ndarray], depth: int) -> bytes:
     """From looked-up embeddings and each convolution's windows to scores."""
-    nodes, constants = [], []
+    nodes: list[NodeProto] = []
+    constants: list[TensorProto] = []
 
     def node(kind: str, *inputs: Any, **attributes: Any) -> str:
         names = []

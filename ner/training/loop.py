@@ -18,7 +18,7 @@ from ner.training.examples import Examples
 
 Step = TypeVar("Step")
 WARM_UP = 0.04
-WITHOUT_LEXICON = 0.2  # The share of sentences shown with no known terms, so that context is learnt too.
+WITHOUT_LEXICON = 0.3  # The share of sentences shown with no known terms, so that context is learnt too.
 _REPORT_SECONDS = 60
 log = logging.getLogger("skilltide")
 
@@ -30,7 +30,8 @@ class Job:
     types: list[str]
     device: str
     random: np.random.Generator
-    threshold: float = 0.42  # The least probability of a span. F1 peaks near half of its own best value.
+    # The least probability of a span. F1 peaks near 0.45; this gives up a little of it to find more unseen terms.
+    threshold: float = 0.32
 
     def shuffled(self, sentences: np.ndarray, epochs: float) -> np.ndarray:
         passes = [self.random.permutation(sentences) for _ in range(math.ceil(epochs))]

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ner.arrays import lengths_of
 from ner.folder import CARD, check_writable, read_card
 from ner.labels import Labelled
+from ner.lexicon import Lexicon
 from ner.tagging import load_tagger
-from ner.training.distillation import load_teacher, soft_targets, with_spans
-from ner.training.examples import LabelledSentence, labelled_sentences, targets_of
+from ner.training.distillation import load_teacher, vote, with_spans
+from ner.training.examples import Examples, LabelledSentence, labelled_sentences, targets_of
 from ner.training.loop import Job
 from ner.training.student import train_student
 from ner.training.teacher import train_teacher
@@ -22,7 +22,11 @@ from ner.training.terms import Phrases, gather_phrases, lexicon_and_examples
 from ner.training.unlabelled import Pool, gather_pool, rank_pool
 from skilltide_core.errors import SkilltideError
 
-STUDENT_EPOCHS, TEACHER_EPOCHS, DISTILLED_EPOCHS = 5, 2, 8
+#: Passes over the labels by a cnn alone, by the teacher and by a student; and a student's over the teacher's labels.
+STUDENT_EPOCHS, TEACHER_EPOCHS, MIXED_EPOCHS, TAUGHT_EPOCHS = 3, 1, 2, 4
+VOTERS, VOTED_CHARACTERS = 3, 6_000_000
+#: The small taggers share the rest of the vote. They err in other places than the teacher does, and so improve on it.
+TEACHER_SHARE = 0.8
 #: A small training set is passed over more often, until this many characters have been seen.
 _LEAST_CHARACTERS, _MOST_EPOCHS = 600_000, 60
 log = logging.getLogger("skilltide")
@@ -97,17 +101,33 @@ def _distilled(job: Job, sentences: list[LabelledSentence], phrases: Phrases, po
         _bert(job, sentences, phrases, plan.teacher, None, plan.pretrained)
     if (card := read_card(plan.teacher)).architecture != "bert" or card.labels != job.types:
         raise SkilltideError(f"{plan.teacher} is not a BERT tagger of these labels.", "Give --teacher a new folder.")
+
     with tempfile.TemporaryDirectory() as scratch:
-        _cnn(job, sentences, phrases, Path(scratch), None)
-        student = load_tagger(Path(scratch), "cpu")
+        folders = [Path(scratch, str(number)) for number in range(VOTERS)]
+        for folder in folders:
+            _cnn(job, sentences, phrases, folder, None)
+        voters = [load_tagger(folder, "cpu") for folder in folders]
+        ranked = rank_pool(pool, voters[0], [sentence.string for sentence in sentences], job.random)
 
-    ranked = rank_pool(pool, student, [sentence.string for sentence in sentences], job.random)
-    chosen = ranked[: 1 + np.searchsorted(np.cumsum(lengths_of(pool.strings)[ranked]), plan.taught_characters)]
-    strings = [pool.strings[index] for index in chosen]
-    log.info("The teacher is labelling %s sentences", f"{len(strings):,}")
-    taught = soft_targets(strings, load_teacher(plan.teacher, job.device), student)
+        log.info("Training a student on the vote of the %d taggers", VOTERS)
+        chosen = ranked.first(VOTED_CHARACTERS)
+        targets = vote(chosen.strings, dict.fromkeys(voters, 1 / VOTERS))
+        network = train_student(job, *lesson(job, sentences, phrases, chosen, targets, 1), Path(scratch, "student"))
 
-    log.info("Training the student on the labels and the teacher's")
-    both = sentences + with_spans(strings, pool.text[chosen], taught)
-    lexicon, examples = lexicon_and_examples(both, np.concatenate([targets_of(sentences, job.types), taught]), phrases)
-    train_student(job, lexicon, examples, _order(job, both, plan.epochs, DISTILLED_EPOCHS), plan.output)
+    log.info("Training it further on the teacher's labels")
+    chosen = ranked.first(plan.taught_characters)
+    shares = {load_teacher(plan.teacher, job.device): TEACHER_SHARE} | dict.fromkeys(
+        voters, (1 - TEACHER_SHARE) / VOTERS
+    )
+    last = lesson(job, sentences, phrases, chosen, vote(chosen.strings, shares), plan.epochs or TAUGHT_EPOCHS)
+    train_student(job, *last, plan.output, network)
+
+
+def lesson(
+    job: Job, sentences: list[LabelledSentence], phrases: Phrases, chosen: Pool, targets: np.ndarray, epochs: float
+) -> tuple[Lexicon, Examples, np.ndarray]:
+    """The labelled sentences mixed with `epochs` passes over the chosen ones, whose terms join the lexicon."""
+    both = sentences + with_spans(chosen.strings, chosen.text, targets)
+    lexicon, examples = lexicon_and_examples(both, np.concatenate([targets_of(sentences, job.types), targets]), phrases)
+    order = [_order(job, sentences, None, MIXED_EPOCHS), job.shuffled(np.arange(len(sentences), len(both)), epochs)]
+    return lexicon, examples, job.random.permutation(np.concatenate(order))

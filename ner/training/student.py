@@ -19,9 +19,17 @@ _BATCH = 4096
 _CALIBRATION_SENTENCES = 1500
 
 
-def train_student(job: Job, lexicon: Lexicon, examples: Examples, order: np.ndarray, folder: Path) -> None:
-    """`order` lists the sentences to learn from, repeats and all."""
-    network = ConvolutionalTagger(examples.targets.shape[1], _character_rows(examples), WIDTH, DILATIONS).to(job.device)
+def train_student(
+    job: Job,
+    lexicon: Lexicon,
+    examples: Examples,
+    order: np.ndarray,
+    folder: Path,
+    network: ConvolutionalTagger | None = None,
+) -> ConvolutionalTagger:
+    """`order` lists the sentences to learn from, repeats and all. A `network` that is given is trained further."""
+    network = network or ConvolutionalTagger(examples.targets.shape[1], _character_rows(examples), WIDTH, DILATIONS)
+    network.to(job.device)
     tables, (*hidden, last) = list(network.tables.values()), network.layers
     dense = [
         {"params": [table.weight for table in tables if not table.sparse], "lr": 2e-2},
@@ -29,7 +37,7 @@ def train_student(job: Job, lexicon: Lexicon, examples: Examples, order: np.ndar
     ]
     optimisers = [
         torch.optim.Muon([layer.weight for layer in hidden], 1e-2, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.Adagrad([table.weight for table in tables if table.sparse], 0.1, initial_accumulator_value=1e-7),
+        torch.optim.Adagrad([table.weight for table in tables if table.sparse], 0.2, initial_accumulator_value=1e-7),
         torch.optim.AdamW(dense, weight_decay=0.02, fused=True),
     ]
     with torch.sparse.check_sparse_tensor_invariants(enable=False):
@@ -38,6 +46,7 @@ def train_student(job: Job, lexicon: Lexicon, examples: Examples, order: np.ndar
     settings = {"threshold": job.threshold, "dilations": DILATIONS}
     graph = onnx_graph(weights, len(DILATIONS))
     write_model(folder, "cnn", job.types, settings, weights | lexicon.weights(), {NETWORK: graph})
+    return network
 
 
 def _character_rows(examples: Examples) -> np.ndarray:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ def lexicon_and_examples(
     lexicon = Lexicon(np.sort(hashes), prefixes, np.zeros(len(terms), np.uint8))
 
     fold_of = np.array([sentence.text % FOLDS for sentence in sentences])
-    folds = {fold: [sentences[i].string for i in np.flatnonzero(fold_of == fold)] for fold in np.unique(fold_of)}
+    folds = {fold: [s.string for s in compress(sentences, fold_of == fold)] for fold in np.unique(fold_of)}
     labelled, seen = np.zeros((2, FOLDS, len(terms)), np.int32)
     places = {term: place for place, term in enumerate(terms)}
     for term, fold in labels:

@@ -20,6 +20,10 @@ class Pool(NamedTuple):
     strings: list[str]
     text: np.ndarray  # The number of the first text that holds each.
 
+    def first(self, characters: int) -> "Pool":
+        count = 1 + int(np.searchsorted(np.cumsum(lengths_of(self.strings)), characters))
+        return Pool(self.strings[:count], self.text[:count])
+
 
 def gather_pool(batches: Iterable[Sequence[str]], held_out: Sequence[Labelled], labelled: Iterable[str]) -> Pool:
     """Distinct sentences, less those that have labels and any trace of the held-out texts."""
@@ -39,19 +43,20 @@ def gather_pool(batches: Iterable[Sequence[str]], held_out: Sequence[Labelled], 
     return Pool(list(first), np.array(list(first.values()), np.int64))
 
 
-def rank_pool(pool: Pool, tagger: Tagger, labelled: Sequence[str], random: np.random.Generator) -> np.ndarray:
-    """Every sentence's index, first those where the tagger is least sure for their length, in trades like the labels'.
+def rank_pool(pool: Pool, tagger: Tagger, labelled: Sequence[str], random: np.random.Generator) -> Pool:
+    """First the sentences where the tagger is least sure for their length, in trades like the labels'.
 
     The ranking is a weighted draw, so that some sentences that the tagger is sure of, rightly or not, come early.
     """
     doubts = []
     for batch, scores in tagger.scored(pool.strings):
-        marginals = tag_marginals(batch, scores)
+        marginals = tag_marginals(batch.points, batch.lengths, scores)
         doubt = (1 - marginals.max(0)) * (1 - marginals[crf.INSIDE])
         doubts.append(np.add.reduceat(doubt, offsets_of(batch.lengths)[:-1]) / (batch.lengths + 6))
     doubt = np.concatenate(doubts)
     weight = (doubt + 0.1 * doubt.mean() + 1e-9) ** 1.5 * _likeness(pool, labelled)
-    return np.argsort(random.exponential(size=len(weight)) / weight)
+    order = np.argsort(random.exponential(size=len(weight)) / weight)
+    return Pool([pool.strings[index] for index in order], pool.text[order])
 
 
 def _likeness(pool: Pool, labelled: Sequence[str]) -> np.ndarray:

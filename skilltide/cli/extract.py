@@ -1,5 +1,6 @@
 """The command that finds the skills in a text or a file."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -42,6 +43,7 @@ def extract(
 
     from skilltide_core.postings.files import read_options, read_texts
 
+    gc.set_threshold(1_000_000)  # Each mention is a small object in no cycle; searching them for one is wasted.
     batches = read_texts(file, read_options(map=map, encoding=encoding))
     rows = (row for ids, texts in batches for row in zip(ids, extractor.skills(texts), strict=True))
     if form in (None, Format.json):

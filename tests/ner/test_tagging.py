@@ -111,6 +111,7 @@ def test_the_id_follows_the_model_and_the_device_but_not_the_path(copy):
         ("model.json", None, "has no model.json"),
         ("model.json", b"[1]", "does not describe"),
         ("model.json", b'{"format": 2}', "has format 2"),
+        ("model.json", b'{"format":1,"architecture":"x","labels":[],"settings":{},"digests":{}}', "not a tagger"),
         ("network.onnx", None, "lacks network.onnx"),
         ("weights.safetensors", b"version https://git-lfs", "is damaged"),
     ],
