@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -122,9 +122,19 @@ def at_visit(board, number, action):
 
 def test_sigkill_at_random_moments_loses_nothing(job_board, store, tmp_path):
     urls, chance = job_board.add(240), random.Random(4)
-    for _ in range(3):
+
+    def kill_after_a_write():
+        """On a busy machine the other kills may all come before the first write."""
+        for _ in range(600):
+            with suppress(ValueError, OSError):  # A line that is being written, or no file yet.
+                if store.documents():
+                    break
+            time.sleep(0.05)
+        process.kill()
+
+    for is_last in (False, False, True):
         with crawling_process(job_board.write_site(tmp_path), store.destination) as process:
-            at_visit(job_board, chance.randrange(30, 70), process.kill)
+            at_visit(job_board, chance.randrange(30, 70), kill_after_a_write if is_last else process.kill)
             assert process.wait(120) == -signal.SIGKILL
     job_board.on_visit = lambda _: None
     summary = store.crawl()
