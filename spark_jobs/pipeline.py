@@ -85,10 +85,11 @@ def _perform(job: Job, name: str, step: Callable[[Job], None]) -> None:
     try:
         step(job)
     except Exception as error:
+        from skilltide_core.postings.fields.contacts import mask_contacts
         from spark_jobs.session import in_plain_words
 
         explained = in_plain_words(error)
-        run.status, run.error, run.finished_at = Status.failed, f"{name}: {explained or error}", now()
+        run.status, run.error, run.finished_at = Status.failed, mask_contacts(f"{name}: {explained or error}"), now()
         with suppress(Exception):  # On a full disk the first error is the one to report.
             job.warehouse.save(run)
         if explained:

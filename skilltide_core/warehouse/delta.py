@@ -1,6 +1,7 @@
 """One Delta table as a set of Parquet files: list a version's files, and commit a new set."""
 
 import json
+import shutil
 import time
 import uuid
 from collections.abc import Iterable
@@ -10,6 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 from deltalake import DeltaTable
+from deltalake.exceptions import DeltaError
 from deltalake.transaction import AddAction, RemoveAction
 
 from skilltide_core.errors import SkilltideError
@@ -75,7 +77,10 @@ class StoredTable:
         ]
         if not actions:
             return delta.version()
-        delta.create_write_transaction(actions, "append", self._delta_schema(), self._partition_columns())
+        try:
+            delta.create_write_transaction(actions, "append", self._delta_schema(), self._partition_columns())
+        except DeltaError as error:
+            raise SkilltideError(f"{self.folder} could not be written: {error}") from error
         return self._open(None).version()
 
     def rows(self, version: int | None = None) -> list[dict[str, Any]]:
@@ -98,6 +103,8 @@ class StoredTable:
         deleted = self._open(None).vacuum(
             0, dry_run=False, enforce_retention_duration=False, full=True, keep_versions=sorted(keep_versions)
         )
+        for unfinished in list(self.folder.glob("*/_temporary")):  # Left by a killed Spark job. Delta spares them.
+            shutil.rmtree(unfinished)
         for folder in sorted((path for path in self.folder.rglob("*") if path.is_dir()), reverse=True):
             if not any(folder.iterdir()):
                 folder.rmdir()

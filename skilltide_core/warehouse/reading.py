@@ -1,7 +1,9 @@
 """The tables of one run as DuckDB views. This needs no Java."""
 
 import glob
+import uuid
 from collections.abc import Iterable
+from pathlib import Path
 from tempfile import gettempdir
 
 import duckdb
@@ -13,7 +15,9 @@ from skilltide_core.warehouse.warehouse import Warehouse
 
 
 def connect(warehouse: Warehouse, run: Run, tables: Iterable[Table] = PUBLIC) -> duckdb.DuckDBPyConnection:
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": gettempdir()})
+    # DuckDB makes this folder only if it has to spill, and then removes it.
+    spill = str(Path(gettempdir(), f"skilltide-{uuid.uuid4().hex}"))
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill})
     connection.execute("SET enable_progress_bar = false")
     tables = tuple(tables)
     for table in tables:

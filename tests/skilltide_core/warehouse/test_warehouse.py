@@ -55,7 +55,10 @@ def test_vacuum_keeps_recent_runs_and_always_the_published_one(warehouse):
     for name in ("first", "second"):
         write(warehouse, name)
     write(warehouse, "bad", Status.failed)
+    (killed := warehouse.stored(INPUTS).new_folder() / "_temporary").mkdir(parents=True)
+    (killed / "half.parquet").write_text("PAR1")
     history.vacuum(warehouse, keep_days=7)
+    assert not killed.parent.exists()
     assert len(list(warehouse.stored(INPUTS).folder.glob("*/rows.parquet"))) == 3
     history.vacuum(warehouse, keep_days=0)
     assert len(list(warehouse.stored(INPUTS).folder.glob("*/rows.parquet"))) == 2
