@@ -18,14 +18,13 @@ class ConvolutionalTagger(nn.Module):
     def __init__(self, outputs: int, characters: np.ndarray, width: int, dilations: Sequence[int]) -> None:
         super().__init__()
         self.characters, self.dilations = characters, dilations
-        self.tables: Any = nn.ModuleDict(
-            {name: nn.Embedding(1 << table.bits, table.width, sparse=table.bits > 15) for name, table in TABLES.items()}
-        )
-        for table in self.tables.values():
+        tables = {name: nn.Embedding(1 << bits, size, sparse=bits > 15) for name, (bits, size, _) in TABLES.items()}
+        for table in tables.values():
             nn.init.normal_(table.weight, std=0.0 if table.sparse else 0.3)
         # An unknown character looks the same as one that training hid.
-        self.tables["character"].padding_idx = 0
-        nn.init.zeros_(self.tables["character"].weight[0])
+        tables["character"].padding_idx = 0
+        nn.init.zeros_(tables["character"].weight[0])
+        self.tables: Any = nn.ModuleDict(tables)
         self.layers: Any = nn.ModuleList(
             [nn.Linear(WIDTH, width), *(nn.Linear(3 * width, width) for _ in dilations), nn.Linear(width, outputs)]
         )

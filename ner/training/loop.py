@@ -30,8 +30,7 @@ class Job:
     types: list[str]
     device: str
     random: np.random.Generator
-    # The least probability of a span. F1 peaks near 0.45; this gives up a little of it to find more unseen terms.
-    threshold: float = 0.32
+    threshold: float = 0.4  # The least probability of a span. F1 is flat from here to 0.5.
 
     def shuffled(self, sentences: np.ndarray, epochs: float) -> np.ndarray:
         passes = [self.random.permutation(sentences) for _ in range(math.ceil(epochs))]

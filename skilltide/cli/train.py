@@ -37,7 +37,7 @@ def train(
     pretrained: Annotated[str, Option(metavar="NAME|DIR", help="The BERT.")] = "google-bert/bert-base-chinese",
     taught_characters: Annotated[
         int, Option(metavar="N", min=1, help="distilled: how much text the teacher labels.")
-    ] = 3_000_000,
+    ] = 4_000_000,
     epochs: Annotated[
         float | None, Option(metavar="N", min=0.01, max=1000, help="Passes over the data.", show_default="by model")
     ] = None,
