@@ -29,14 +29,14 @@ QUERIES = (
 
 
 def night(warehouse: Path) -> list[dict[str, str]]:
-    """New postings by known employers, in the month that has most: each text is the halves of two real ones."""
+    """New postings by known employers, in the month that has most: each text is made of two other real ones."""
     query = """SELECT title, company, city, description, (SELECT mode(month) FROM postings) || '-15' AS posted_on
                FROM postings WHERE description IS NOT NULL AND company IS NOT NULL AND city IS NOT NULL
                ORDER BY posting_id"""
-    rows = skilltide.sql(f"{query} LIMIT {2 * NIGHT_POSTINGS}", warehouse=warehouse).to_dict("records")
+    rows = skilltide.sql(f"{query} LIMIT {3 * NIGHT_POSTINGS}", warehouse=warehouse).to_dict("records")
     return [
-        one | {"description": one["description"][: len(one["description"]) // 2] + other["description"][-200:]}
-        for one, other in zip(rows[::2], rows[1::2], strict=True)
+        row | {"description": one["description"][:200] + other["description"][-200:]}
+        for row, one, other in zip(rows[::3], rows[1::3], rows[2::3], strict=True)
     ]
 
 

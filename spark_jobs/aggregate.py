@@ -42,17 +42,21 @@ def aggregate(job: Job) -> None:
     frames = job.frames
     originals = frames.read(POSTINGS, job.files(POSTINGS, parts)).where(F.isnull("duplicate_of"))
     annotated = job.files(ANNOTATIONS, [str(run.model)])
-    if job.files(POSTINGS, parts) != job.files(POSTINGS):
-        annotated = frames.holding(ANNOTATIONS, annotated, originals.select("text_id"))
-    asked = frames.saved(name_skills(originals, frames.read(ANNOTATIONS, annotated), names))
+    if job.files(POSTINGS, parts) == job.files(POSTINGS):
+        annotations = frames.read(ANNOTATIONS, annotated)
+    else:
+        texts = originals.select("text_id")
+        annotations = frames.read(ANNOTATIONS, frames.holding(ANNOTATIONS, annotated, texts)).join(
+            texts, "text_id", "semi"
+        )
+    asked = frames.saved(name_skills(originals, annotations, names))
     for table, rows in (
         (POSTING_SKILLS, asked.hint("rebalance", PART).select("posting_id", F.inline("skills"), PART)),
         (POSTING_COUNTS, count_postings(asked).repartition(PART)),
-        (SKILL_COUNTS, count_skills(asked)),
+        # In order of skill, a file is smaller and quicker to sum.
+        (SKILL_COUNTS, count_skills(asked).sortWithinPartitions(PART, "skill")),
     ):
-        # In order of skill a file is smaller, and a query for one skill skips most of it.
-        ordered = rows.sortWithinPartitions(PART, "skill") if "skill" in table.key else rows
-        job.commit(table, frames.write(table, ordered), remove=job.files(table, parts))
+        job.commit(table, frames.write(table, rows), remove=job.files(table, parts))
     update_long_tail(job, parts)
 
 

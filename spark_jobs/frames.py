@@ -2,8 +2,9 @@
 
 import re
 import uuid
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
@@ -14,6 +15,8 @@ from pyspark.sql.types import StructType
 from skilltide_core.warehouse.delta import DataFile
 from skilltide_core.warehouse.tables import PART, Table
 from skilltide_core.warehouse.warehouse import Warehouse
+
+Item = TypeVar("Item")
 
 _FILE_BYTES_PER_TASK = 16 << 20
 _SHUFFLE_TASKS = "spark.sql.shuffle.partitions"
@@ -53,6 +56,24 @@ class Frames:
         self.spark.conf.set(_SHUFFLE_TASKS, self.cores * (1 + self._largest_read // _FILE_BYTES_PER_TASK // self.cores))
         patterns = [re.sub(r"([\\*?\[\]{}])", r"\\\1", f"file:{path}") for path in sorted(paths)]
         return self.spark.read.schema(schema).option("recursiveFileLookup", "true").parquet(*patterns)
+
+    def from_workers(
+        self,
+        items: Sequence[Item],
+        read: Callable[[Item], Iterable[pa.RecordBatch]],
+        schema: StructType,
+        tasks_per_core: int,
+    ) -> DataFrame:
+        """The rows that workers get by reading each item."""
+        shared = self.spark.sparkContext.broadcast(items)
+
+        def read_each(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            for batch in batches:
+                for index in batch["id"].to_pylist():
+                    yield from read(shared.value[index])
+
+        tasks = min(len(items), self.cores * tasks_per_core)
+        return self.spark.range(len(items), numPartitions=tasks).mapInArrow(read_each, schema)
 
     def holding(self, table: Table, files: Collection[DataFile], keys: DataFrame) -> frozenset[DataFile]:
         """The files that hold any of these keys, found by reading the key columns alone."""

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -97,19 +97,11 @@ def _unstored(job: Job, table: Table, rows: DataFrame, key: list[str]) -> DataFr
 
 
 def _read_pieces(job: Job, pieces: Sequence[tuple[str, Piece]]) -> DataFrame:
-    spark = job.frames.spark
-    shared = spark.sparkContext.broadcast(pieces)
+    def read(item: tuple[str, Piece]) -> Iterator[pa.RecordBatch]:
+        input_id, piece = item
+        return (rows.append_column("input_id", pa.repeat(input_id, len(rows))) for rows in piece.read())
 
-    def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            for index in batch["id"].to_pylist():
-                input_id, piece = shared.value[index]
-                for rows in piece.read():
-                    yield rows.append_column("input_id", pa.repeat(input_id, len(rows)))
-
-    tasks = min(len(pieces), job.frames.cores * _TASKS_PER_CORE)
-    schema = spark_schema(*READ, INPUTS.schema.field("input_id"))
-    return spark.range(len(pieces), numPartitions=tasks).mapInArrow(read, schema)
+    return job.frames.from_workers(pieces, read, spark_schema(*READ, INPUTS.schema.field("input_id")), _TASKS_PER_CORE)
 
 
 def _store_observations(job: Job, accepted: DataFrame) -> None:

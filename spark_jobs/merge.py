@@ -3,6 +3,7 @@
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+UNDATED = "undated"
 _UNDATED_PARTS = 16
 
 
@@ -30,4 +31,4 @@ def day() -> Column:
 def part() -> Column:
     """A posting's partition. Undated postings are spread by source and city, so that no count spans two."""
     bucket = F.pmod(F.xxhash64("source", "city"), F.lit(_UNDATED_PARTS))
-    return F.coalesce("month", F.format_string("undated-%02d", bucket))
+    return F.coalesce("month", F.format_string(f"{UNDATED}-%02d", bucket))

@@ -1,6 +1,5 @@
 """How demand spreads over skills: the stored `long_tail` table, or the same statistics for any other selection."""
 
-from collections import defaultdict
 from enum import StrEnum
 from typing import Any
 
@@ -8,7 +7,7 @@ import pyarrow as pa
 
 from skilltide.analyses.answer import LEAST_POSTINGS, Answer
 from skilltide.analyses.selection import Selection
-from skilltide_core.warehouse.long_tail import RAREFIED_MENTIONS, tail_statistics
+from skilltide_core.warehouse.long_tail import RAREFIED_MENTIONS, tails
 from skilltide_core.warehouse.tables import LONG_TAIL
 
 _TYPES = {pa.string(): str, pa.int64(): int, pa.float64(): float}
@@ -33,7 +32,8 @@ def long_tail(selection: Selection, by: Level = Level.all) -> Answer:
     if one_period and set(selection.values) <= set(places) and selection.counted(*places) and not selection.skill_types:
         groups = _stored(selection, level, period)
     else:
-        groups = [group | {"level": level, "period": period} for group in _computed(selection, places)]
+        computed = tails(selection.snapshot.rows, selection.totals(*places), selection.asking(*places), places)
+        groups = [group | {"level": level, "period": period} for group in computed]
     groups.sort(key=lambda group: (-group["postings"], *(group[place] for place in places)))
     rows = [
         (*map(group.get, _STORED), group["postings"] < LEAST_POSTINGS or group["mentions"] < RAREFIED_MENTIONS)
@@ -48,21 +48,3 @@ def _stored(selection: Selection, level: str, period: str) -> list[dict[str, Any
     table = snapshot.table(LONG_TAIL, period.__eq__)
     rows = snapshot.rows(f"FROM {table} WHERE {' AND '.join([f'level = {snapshot.bind(level)}', *tests])}")
     return Answer(_STORED, rows).records()
-
-
-def _computed(selection: Selection, places: list[str]) -> list[dict[str, Any]]:
-    columns = "".join(f"{place}, " for place in places)
-    spectra: dict[tuple[str, ...], dict[int, int]] = defaultdict(dict)
-    per_skill = f"SELECT {columns} skill, sum(postings) AS asked FROM {selection.asking(*places)} GROUP BY ALL"
-    for *group, asked, skills in selection.snapshot.rows(
-        f"SELECT {columns} asked, count(*) FROM ({per_skill}) GROUP BY ALL"
-    ):
-        spectra[tuple(group)][asked] = skills
-    totals = selection.snapshot.rows(
-        f"SELECT {columns} sum(total_postings) FROM {selection.totals(*places)} GROUP BY ALL"
-    )
-    return [
-        dict(zip(places, group, strict=True)) | {"postings": total} | tail_statistics(spectra[tuple(group)])
-        for *group, total in totals
-        if total and None not in group
-    ]

@@ -1,12 +1,33 @@
 """How demand spreads over skills, from a frequency spectrum: how many skills have each number of mentions."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from math import exp, lgamma
+from typing import Any
 
 import numpy as np
 
 RARE_BELOW = 5
 RAREFIED_MENTIONS = 1000
+
+
+def tails(
+    query: Callable[[str], list[tuple[Any, ...]]], totals: str, asking: str, places: Sequence[str]
+) -> list[dict[str, Any]]:
+    """The statistics of each known place that has postings.
+
+    `totals` and `asking` are what follows FROM: the places with `total_postings`, and with `skill, postings`.
+    """
+    columns = "".join(f"{place}, " for place in places)
+    spectra: dict[tuple[str, ...], dict[int, int]] = defaultdict(dict)
+    per_skill = f"SELECT {columns} skill, sum(postings) AS asked FROM {asking} GROUP BY ALL"
+    for *group, asked, skills in query(f"SELECT {columns} asked, count(*) FROM ({per_skill}) GROUP BY ALL"):
+        spectra[tuple(group)][asked] = skills
+    return [
+        dict(zip(places, group, strict=True)) | {"postings": total} | tail_statistics(spectra[tuple(group)])
+        for *group, total in query(f"SELECT {columns} sum(total_postings) FROM {totals} GROUP BY ALL")
+        if total and None not in group
+    ]
 
 
 def tail_statistics(spectrum: Mapping[int, int]) -> dict[str, float | None]:

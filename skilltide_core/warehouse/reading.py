@@ -14,11 +14,16 @@ from skilltide_core.warehouse.tables import POSTING_COUNTS, PUBLIC, SKILL_COUNTS
 from skilltide_core.warehouse.warehouse import Warehouse
 
 
-def connect(warehouse: Warehouse, run: Run, tables: Iterable[Table] = PUBLIC) -> duckdb.DuckDBPyConnection:
+def database(**limits: str | int) -> duckdb.DuckDBPyConnection:
     # DuckDB makes this folder only if it has to spill, and then removes it.
     spill = str(Path(gettempdir(), f"skilltide-{uuid.uuid4().hex}"))
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill})
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill, **limits})
     connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def connect(warehouse: Warehouse, run: Run, tables: Iterable[Table] = PUBLIC) -> duckdb.DuckDBPyConnection:
+    connection = database()
     tables = tuple(tables)
     for table in tables:
         add_view(connection, table.name, table, warehouse.files(table, run))
