@@ -26,7 +26,8 @@ def measure(*arguments: object) -> Cost:
             resident = 0
             with suppress(psutil.Error):
                 for process in (root, *root.children(recursive=True)):
-                    resident += process.memory_info().rss
+                    # A child that Java has only just spawned still shows all of Java's memory as its own.
+                    resident += process.memory_info().rss if process.pid in cpu else 0
                     cpu[process.pid] = sum(process.cpu_times()[:2])
             peak = max(peak, resident)
             time.sleep(min(0.005 + (time.monotonic() - began) / 100, 0.3))

@@ -74,7 +74,7 @@ def properties(settings: Settings, brief: bool = False) -> dict[str, str]:
         chosen |= {
             "spark.driver.bindAddress": "127.0.0.1",
             "spark.driver.host": "127.0.0.1",
-            "spark.driver.memory": f"{1024 + 512 * (os.cpu_count() or 1)}m",
+            "spark.driver.memory": f"{(512 if brief else 1024) + 512 * (os.cpu_count() or 1)}m",
         }
     else:
         chosen |= {"spark.executorEnv.PYTHONPATH": str(SHIPPED), "spark.executor.memory": "2g"}
