@@ -64,7 +64,8 @@ class StoredTable:
         return frozenset(
             DataFile(path, path.parent.name.partition(f"{PART}=")[2], path.stat().st_size, rows)
             for path in folder.rglob("*.parquet")
-            if (rows := read_metadata(path).num_rows)
+            # A task that Spark gave up on may still be writing its own copy.
+            if "_temporary" not in path.relative_to(folder).parts and (rows := read_metadata(path).num_rows)
         )
 
     def commit(self, files: Iterable[DataFile]) -> int:
