@@ -27,9 +27,7 @@ def classify(
     device: Annotated[str | None, Option(metavar="auto|cpu|cuda", help="Where --train runs.")] = None,
     map: options.Map = None,
     encoding: options.Encoding = None,
-    form: Annotated[
-        Format | None, Option("--format", help="json is JSON Lines.", show_default="table; json with --input")
-    ] = None,
+    form: options.FormatByInput = None,
 ) -> None:
     """Give a posting, or each posting of a file, its occupation.
 

@@ -21,9 +21,7 @@ def extract(
     skill_aliases: options.SkillAliases = None,
     map: options.Map = None,
     encoding: options.Encoding = None,
-    form: Annotated[
-        Format | None, Option("--format", help="json is JSON Lines.", show_default="table; json with --input")
-    ] = None,
+    form: options.FormatByInput = None,
 ) -> None:
     """Find the skills in a text, or in each posting of a file.
 

@@ -14,6 +14,9 @@ class Format(StrEnum):
 
 
 FormatOption = Annotated[Format, Option("--format", help="json is JSON Lines.")]
+FormatByInput = Annotated[
+    Format | None, Option("--format", help="json is JSON Lines.", show_default="table; json with --input")
+]
 Warehouse = Annotated[str | None, Option(metavar="DIR", help="The warehouse folder.", show_default="./warehouse")]
 Model = Annotated[Path | None, Option(metavar="DIR", help="A model folder, in place of the shipped tagger.")]
 Device = Annotated[str | None, Option(metavar="auto|cpu|cuda", help="Where the tagger runs.", show_default="auto")]
