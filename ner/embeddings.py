@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ner.arrays import offsets_of
-from ner.features import COLUMN_SIZES, Batch
+from ner.features import COLUMN_SIZES, Batch, word_starts
 
 
 class Table(NamedTuple):
@@ -36,10 +36,10 @@ def table_rows(batch: Batch, characters: np.ndarray) -> dict[str, np.ndarray]:
     previous[firsts] = following[firsts - 1] = 0
     bigrams = (points * _MIX + following) * _MIX
 
-    word_starts = np.flatnonzero((batch.columns[0] & 1).astype(bool))
-    word_lengths = np.diff(word_starts, append=len(points))
-    place = np.arange(len(points)) - np.repeat(word_starts, word_lengths)
-    words = np.add.reduceat(points * _POWERS.take(place, mode="clip"), word_starts, dtype=np.uint32)
+    starts = word_starts(batch)
+    word_lengths = np.diff(starts, append=len(points))
+    place = np.arange(len(points)) - np.repeat(starts, word_lengths)
+    words = np.add.reduceat(points * _POWERS.take(place, mode="clip"), starts, dtype=np.uint32)
 
     # How a clause begins and ends (熟悉…, …相关专业) reaches further than the convolutions do.
     opens = (points == ord(",")) | (points == ord(":"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -11,9 +11,11 @@ from ner.arrays import by_budget, offsets_of
 from ner.embeddings import TABLES, table_rows
 from ner.features import Batch, neighbours
 from ner.folder import Card
+from ner.methods import Method
+from ner.word_features import character_columns, needs_parts_of_speech
 from skilltide_core.errors import SkilltideError
 
-ARCHITECTURES = ("cnn", "bert")
+ARCHITECTURES = [method for method in Method if method != Method.distilled]
 NETWORK = "network.onnx"
 _CACHED_CHARACTERS = 2048  # One layer's input and output for this many stay in the processor's cache.
 
@@ -33,11 +35,7 @@ class OnnxEngine:
     budget, parts_of_speech, overlaps = 32_768, False, False
 
     def __init__(self, folder: Path, card: Card, weights: dict[str, np.ndarray], threads: int) -> None:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.enable_mem_pattern = threads, False
-        self._session = onnxruntime.InferenceSession((folder / NETWORK).read_bytes(), options, ["CPUExecutionProvider"])
+        self._session = _session(folder, threads)
         self._weights, self._dilations = weights, card.settings["dilations"]
 
     def scores(self, batch: Batch) -> np.ndarray:
@@ -52,6 +50,29 @@ class OnnxEngine:
         return np.concatenate(scores, axis=1, out=np.empty((len(scores[0]), offsets[-1]), np.float32))
 
 
+class SentenceEngine:
+    """A published tagger on a CPU. A float's last digits depend on the batch, so it takes one sentence at a time."""
+
+    budget, overlaps = 32_768, False
+
+    def __init__(self, folder: Path, card: Card, weights: dict[str, np.ndarray]) -> None:
+        self._session, self._characters = _session(folder, 1), weights["characters"]
+        self.parts_of_speech = needs_parts_of_speech(card.settings["parts"])
+
+    def scores(self, batch: Batch) -> np.ndarray:
+        sentences = np.split(character_columns(batch, self._characters), offsets_of(batch.lengths)[1:-1])
+        inputs = ({"columns": one[None], "lengths": np.array([len(one)])} for one in sentences)
+        return np.ascontiguousarray(np.concatenate([self._session.run(None, one)[0] for one in inputs]).T)
+
+
+def _session(folder: Path, threads: int) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.enable_mem_pattern = threads, False
+    return onnxruntime.InferenceSession((folder / NETWORK).read_bytes(), options, ["CPUExecutionProvider"])
+
+
 @contextmanager
 def needing_extra(extra: str, purpose: str) -> Iterator[None]:
     try:
@@ -61,12 +82,23 @@ def needing_extra(extra: str, purpose: str) -> Iterator[None]:
 
 
 def load_engine(folder: Path, card: Card, weights: dict[str, np.ndarray], device: str, threads: int) -> Engine:
-    if card.architecture == "bert":
-        with needing_extra("train", "A BERT tagger"):
-            from ner.networks.bert import BertEngine
-        return BertEngine(folder, card, weights, device, threads)
-    if device == "cuda":
-        from ner.networks.quantised import QuantisedEngine
+    match card.architecture, device:
+        case Method.cnn, "cpu":
+            return OnnxEngine(folder, card, weights, threads)
+        case Method.cnn, _:
+            from ner.networks.quantised import QuantisedEngine
 
-        return QuantisedEngine(card, weights, device)
-    return OnnxEngine(folder, card, weights, threads)
+            return QuantisedEngine(card, weights, device)
+        case Method.crf, _:
+            from ner.crfsuite import CrfsuiteEngine
+
+            return CrfsuiteEngine(folder, card)
+        case Method.bert | Method.bert_bilstm_crf, _:
+            with needing_extra("train", "A BERT tagger"):
+                from ner.networks.bert import bert_engine
+            return bert_engine(folder, card, weights, device, threads)
+        case _, "cpu":
+            return SentenceEngine(folder, card, weights)
+    from ner.networks.published import published_engine
+
+    return published_engine(card, weights, device)

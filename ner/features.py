@@ -11,11 +11,12 @@ from ner import lexicon
 from ner.arrays import by_budget, code_points, from_code_points, lengths_of, offsets_of
 from ner.sentences import SECTIONS
 
-_PARTS_OF_SPEECH = "x n v vn eng m a ad an b c d f i j l ng nr nrt ns nt nz p q r s t u uj ul v vg z zg k"
-_PART_CODES = {part: code for code, part in enumerate(_PARTS_OF_SPEECH.split())}
+_PARTS = "x n v vn eng m a ad an b c d f i j l ng nr nrt ns nt nz p q r s t u uj ul v vg z zg k"
+PARTS_OF_SPEECH = _PARTS.split()
+_PART_CODES = {part: code for code, part in enumerate(PARTS_OF_SPEECH)}
 _SHAPES = 5
 # How many values each of `Batch.columns` takes.
-COLUMN_SIZES = (_SHAPES * 4, len(_PARTS_OF_SPEECH.split()), SECTIONS, *[lexicon.CODES] * lexicon.COLUMNS)
+COLUMN_SIZES = (_SHAPES * 4, len(PARTS_OF_SPEECH), SECTIONS, *[lexicon.CODES] * lexicon.COLUMNS)
 FIRST_TERM_COLUMN = 3
 
 
@@ -58,6 +59,10 @@ def build_batch(sentences: Sequence[str], terms: lexicon.Lexicon, parts_of_speec
     columns[2] = np.repeat(points[offsets_of(lengths)[:-1]], lengths)
     columns[FIRST_TERM_COLUMN:] = terms.columns(points)
     return Batch(lengths, points, columns)
+
+
+def word_starts(batch: Batch) -> np.ndarray:
+    return np.flatnonzero((batch.columns[0] & 1).astype(bool))
 
 
 def neighbours(lengths: np.ndarray, dilations: Sequence[int]) -> np.ndarray:

@@ -15,6 +15,7 @@ from skilltide_core.errors import SkilltideError
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "models" / "skills"
+PROFILE = SHIPPED.with_name("profile")
 CARD, WEIGHTS = "model.json", "weights.safetensors"
 _REMEDY = "Copy the model folder again, or make one with `skilltide train`."
 

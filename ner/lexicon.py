@@ -44,6 +44,10 @@ class Lexicon:
     def from_weights(cls, weights: Mapping[str, np.ndarray]) -> "Lexicon":
         return cls(weights["lexicon.hashes"], weights["lexicon.prefixes"], weights["lexicon.status"])
 
+    @classmethod
+    def empty(cls) -> "Lexicon":
+        return cls(np.empty(0, np.uint64), np.empty(0, np.uint32), np.empty(0, np.uint8))
+
     def weights(self) -> dict[str, np.ndarray]:
         return {"lexicon.hashes": self.hashes, "lexicon.prefixes": self.prefixes, "lexicon.status": self.status}
 

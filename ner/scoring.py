@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ner.labels import Labelled
-from ner.tagging import Spans
+from ner.tagging import Spans, Tagger
 
 
 class Score(NamedTuple):
@@ -16,6 +16,16 @@ class Score(NamedTuple):
     support: int
 
 
+class Scores(NamedTuple):
+    places: Score  # Of spans in the right place, whatever their type.
+    typed: Score
+    types: dict[str, Score]
+
+    def rows(self) -> list[tuple[str | float, ...]]:
+        named = [("all", self.places), ("all, typed", self.typed), *self.types.items()]
+        return [(name, *score) for name, score in named]
+
+
 def _score(wanted: set[tuple], found: set[tuple]) -> Score:
     hits = len(wanted & found)
     ratios = (hits / max(len(found), 1), hits / max(len(wanted), 1), 2 * hits / max(len(wanted) + len(found), 1))
@@ -23,8 +33,7 @@ def _score(wanted: set[tuple], found: set[tuple]) -> Score:
     return Score(precision, recall, f1, len(wanted))
 
 
-def score_spans(labelled: Sequence[Labelled], spans: Spans) -> tuple[Score, Score, dict[str, Score]]:
-    """The scores of places alone, of places with their types, and of each type."""
+def score_spans(labelled: Sequence[Labelled], spans: Spans) -> Scores:
     wanted = {(index, *span) for index, text in enumerate(labelled) for span in text.spans}
     owners = np.repeat(np.arange(len(labelled)), np.diff(spans.offsets))
     found = set(zip(owners.tolist(), spans.start.tolist(), spans.end.tolist(), spans.type, strict=True))
@@ -32,4 +41,8 @@ def score_spans(labelled: Sequence[Labelled], spans: Spans) -> tuple[Score, Scor
         kind: _score({span for span in wanted if span[3] == kind}, {span for span in found if span[3] == kind})
         for kind in sorted({span[3] for span in wanted | found})
     }
-    return _score({span[:3] for span in wanted}, {span[:3] for span in found}), _score(wanted, found), types
+    return Scores(_score({span[:3] for span in wanted}, {span[:3] for span in found}), _score(wanted, found), types)
+
+
+def score_tagger(tagger: Tagger, labelled: Sequence[Labelled]) -> Scores:
+    return score_spans(labelled, tagger.tag([text for text, _ in labelled]))

@@ -17,7 +17,7 @@ from ner.arrays import by_budget, from_code_points, lengths_of, offsets_of, rang
 from ner.devices import choose_device
 from ner.engines import ARCHITECTURES, Engine, load_engine
 from ner.features import Batch, build_batch
-from ner.folder import CARD, SHIPPED, Card, file_digest, read_card, read_weights
+from ner.folder import CARD, PROFILE, SHIPPED, Card, file_digest, read_card, read_weights
 from ner.lexicon import Lexicon
 from ner.markup import without_markup
 from ner.sentences import HEADINGS, SECTIONS, UNREADABLE, as_sentences, split_sentences
@@ -50,6 +50,7 @@ class Tagger:
     def __init__(self, card: Card, lexicon: Lexicon, engine: Engine) -> None:
         self.types, self.lexicon, self.engine = card.labels, lexicon, engine
         self._threshold = card.settings["threshold"]
+        self._typed = card.settings.get("typed", False)
         self._lock = threading.Lock()
         self.forget()
 
@@ -73,6 +74,22 @@ class Tagger:
             lead = 1 + _CARRIER.index("{")
             kinds += _best_types(scores, offsets_of(batch.lengths)[:-1] + lead, batch.lengths - lead).tolist()
         return [self.types[kind] for kind in kinds]
+
+    def sentence_spans(self, sentences: list[str]) -> list[list[tuple[int, int, str]]]:
+        """The spans of each sentence, placed in the string with its section code."""
+        with self._lock:
+            numbers = self._remember(sentences)
+            found = (self._found[self._offsets[number] : self._offsets[number + 1]].tolist() for number in numbers)
+            return [[(a + 1, b + 1, self.types[kind]) for a, b, kind, _ in spans] for spans in found]
+
+    def doubts(self, sentences: Sequence[str]) -> np.ndarray:
+        """For each sentence, about how many boundaries of spans the model expects to get wrong."""
+        sums = [np.empty(0, np.float32)]
+        for batch, scores in self.scored(sentences):
+            marginals = tag_marginals(batch.points, batch.lengths, scores, self._typed).sum(1)
+            doubt = (1 - marginals.max(0)) * (1 - marginals[crf.INSIDE])
+            sums.append(np.add.reduceat(doubt, offsets_of(batch.lengths)[:-1]))
+        return np.concatenate(sums)
 
     def scored(self, sentences: Sequence[str]) -> Iterator[tuple[Batch, np.ndarray]]:
         """The sentences in batches, each with its scores."""
@@ -121,7 +138,8 @@ class Tagger:
 
     def _decode(self, batch: Batch, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         offsets = offsets_of(batch.lengths)
-        start, end, confidence = crf.likely_spans(tag_marginals(batch.points, batch.lengths, scores), self._threshold)
+        marginals = tag_marginals(batch.points, batch.lengths, scores, self._typed)
+        start, end, confidence = crf.likely_spans(marginals, self._threshold)
         counts = np.diff(np.searchsorted(start, offsets))
         origin = np.repeat(offsets[:-1] + 1, counts)
         found = np.empty(len(start), _FOUND)
@@ -130,14 +148,14 @@ class Tagger:
         return counts, found
 
 
-def tag_marginals(points: np.ndarray, lengths: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def tag_marginals(points: np.ndarray, lengths: np.ndarray, scores: np.ndarray, typed: bool) -> np.ndarray:
     """The CRF's marginals, given that no span holds a section code or an emoji, or has a space at its edge."""
     tags = scores[: crf.TAGS].copy()
     tags[1:, np.flatnonzero((points < SECTIONS) | (points == UNREADABLE))] = -np.inf
     tags[[[crf.BEGIN], [crf.END], [crf.SINGLE]], np.flatnonzero(points == ord(" "))] = -np.inf
     for joined in _JOINED_LETTERS.finditer(from_code_points(points)):
         tags[crf.SINGLE, [joined.start() - 1, joined.start() + 1]] = -np.inf
-    return crf.forward_backward(tags, lengths).marginals
+    return crf.forward_backward(tags, lengths, scores[crf.TAGS :] if typed else None).marginals
 
 
 def _best_types(scores: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -147,8 +165,10 @@ def _best_types(scores: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> 
 
 
 def model_folder(path: Path | None) -> Path:
-    """A tagger's folder, checked, or the shipped tagger's for None."""
+    """A tagger's folder, checked. None is the shipped skill tagger, and `profile` the shipped profile tagger."""
     folder = SHIPPED if path is None else path
+    if folder == Path(PROFILE.name) and not (folder / CARD).exists():
+        folder = PROFILE
     if (architecture := read_card(folder).architecture) not in ARCHITECTURES:
         cause = f"The model {folder} is not a tagger: its architecture is {architecture}."
         raise SkilltideError(cause, "Give a folder that `skilltide train` wrote.")

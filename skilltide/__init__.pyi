@@ -30,3 +30,8 @@ from .matching.public import read_resume as read_resume
 from .matching.public import skill_gaps as skill_gaps
 from .monitoring import status as status
 from .reporting.public import report as report
+from .reviewing import review as review
+from .training import check_labels as check_labels
+from .training import cross_validate as cross_validate
+from .training import evaluate as evaluate
+from .training import train as train

@@ -1,4 +1,4 @@
-"""The teacher: the lowest layers of a BERT, under a small convolutional head that scores each character."""
+"""Taggers built on a BERT: the teacher, and the published BERT-BiLSTM-CRF."""
 
 from itertools import pairwise
 from pathlib import Path
@@ -14,29 +14,24 @@ from ner import crf
 from ner.arrays import from_code_points, offsets_of
 from ner.features import COLUMN_SIZES, Batch, neighbours
 from ner.folder import Card
-from ner.networks.running import TorchEngine, tensors
+from ner.methods import Method
+from ner.networks.recurrent import Recurrent, SentenceDropout, padded, within
+from ner.networks.running import NetworkEngine, with_weights
 
 TOKENIZER = "tokenizer.json"
 ROW = 128
 _HEAD = 192
 _PLACES = 5
+_HIDDEN, _DROPOUT = 256, 0.3
 
 
-class BertTagger(nn.Module):
-    def __init__(self, outputs: int, bert: dict[str, Any], tokenizer: Tokenizer) -> None:
+class BertNetwork(nn.Module):
+    def __init__(self, bert: dict[str, Any], tokenizer: Tokenizer) -> None:
         super().__init__()
         self.tokenizer = tokenizer
         self.bert = BertModel(BertConfig.from_dict(bert | {"attn_implementation": "eager"}), add_pooling_layer=False)
-        width = self.bert.config.hidden_size
-        self.hints = nn.EmbeddingBag(sum(COLUMN_SIZES), width, mode="sum")
-        self.features = nn.EmbeddingBag(sum(COLUMN_SIZES) + _PLACES, _HEAD, mode="sum")
-        self.narrow = nn.Linear(width, _HEAD)
-        self.layers = nn.ModuleList(nn.Linear(3 * _HEAD, _HEAD) for _ in range(2))
-        self.output = nn.Linear(_HEAD, outputs)
-        nn.init.zeros_(self.hints.weight)
-        nn.init.normal_(self.features.weight, std=0.02)
 
-    def inputs(self, batch: Batch) -> dict[str, np.ndarray]:
+    def pieces(self, batch: Batch) -> dict[str, np.ndarray]:
         """Packs the sentences' word pieces into rows, and says which piece each character belongs to."""
         offsets = offsets_of(batch.lengths).tolist()
         text = from_code_points(batch.points)
@@ -60,16 +55,33 @@ class BertTagger(nn.Module):
                 place[first + end] += 2
         width = ROW if len(used) > 1 else used[0]
         ids, position, sentence = (array.reshape(-1, ROW)[: len(used), :width] for array in (ids, position, sentence))
-        columns = np.vstack([batch.columns, place]).T + offsets_of(np.array(COLUMN_SIZES))
-        near = neighbours(batch.lengths, (1, 2))
-        return {
-            "ids": ids,
-            "position": position,
-            "sentence": sentence,
-            "piece": piece,
-            "columns": columns,
-            "near": near,
-        }
+        return {"ids": ids, "position": position, "sentence": sentence, "piece": piece, "place": place}
+
+    def encode(self, embedded: torch.Tensor, position: torch.Tensor, sentence: torch.Tensor) -> torch.Tensor:
+        """A vector for each piece of the rows, end to end. Sentences that share a row do not see each other."""
+        hidden = self.bert.embeddings(inputs_embeds=embedded, position_ids=position, token_type_ids=0 * position)
+        apart = (sentence[:, None, :, None] != sentence[:, None, None, :]) * -1e4
+        return self.bert.encoder(hidden, attention_mask=apart.to(embedded)).last_hidden_state.flatten(0, 1)
+
+
+class BertTagger(BertNetwork):
+    """The teacher. It also reads the small tagger's features, and scores characters with a convolutional head."""
+
+    def __init__(self, outputs: int, bert: dict[str, Any], tokenizer: Tokenizer) -> None:
+        super().__init__(bert, tokenizer)
+        width = self.bert.config.hidden_size
+        self.hints = nn.EmbeddingBag(sum(COLUMN_SIZES), width, mode="sum")
+        self.features = nn.EmbeddingBag(sum(COLUMN_SIZES) + _PLACES, _HEAD, mode="sum")
+        self.narrow = nn.Linear(width, _HEAD)
+        self.layers = nn.ModuleList(nn.Linear(3 * _HEAD, _HEAD) for _ in range(2))
+        self.output = nn.Linear(_HEAD, outputs)
+        nn.init.zeros_(self.hints.weight)
+        nn.init.normal_(self.features.weight, std=0.02)
+
+    def inputs(self, batch: Batch) -> dict[str, np.ndarray]:
+        pieces = self.pieces(batch)
+        columns = np.vstack([batch.columns, pieces.pop("place")]).T + offsets_of(np.array(COLUMN_SIZES))
+        return pieces | {"columns": columns, "near": neighbours(batch.lengths, (1, 2))}
 
     def forward(
         self,
@@ -83,28 +95,49 @@ class BertTagger(nn.Module):
         embedded = self.bert.embeddings.word_embeddings(ids).flatten(0, 1)
         hints = self.hints(columns[:, :-1].contiguous()) / torch.bincount(piece)[piece, None]
         embedded = embedded.index_add(0, piece, hints.to(embedded)).unflatten(0, ids.shape)
-        hidden = self.bert.embeddings(inputs_embeds=embedded, position_ids=position, token_type_ids=0 * ids)
-        apart = (sentence[:, None, :, None] != sentence[:, None, None, :]) * -1e4
-        hidden = self.bert.encoder(hidden, attention_mask=apart.to(hints)).last_hidden_state
-        hidden = self.narrow(hidden.flatten(0, 1))[piece] + self.features(columns)
+        hidden = self.narrow(self.encode(embedded, position, sentence))[piece] + self.features(columns)
         for layer, rows in zip(self.layers, near, strict=True):
             hidden = hidden + nn.functional.gelu(layer(hidden.index_select(0, rows.flatten()).view(len(hidden), -1)))
         return self.output(hidden)
 
 
-class BertEngine(TorchEngine):
-    parts_of_speech = True
+class BertBiLstm(BertNetwork):
+    def __init__(self, outputs: int, bert: dict[str, Any], tokenizer: Tokenizer) -> None:
+        super().__init__(bert, tokenizer)
+        # The characters of one word piece share its vector, and differ by their place in it.
+        self.places = nn.Embedding(_PLACES, self.bert.config.hidden_size)
+        self.recurrent = Recurrent(nn.LSTM, self.bert.config.hidden_size, _HIDDEN, both_ways=True)
+        self.output = nn.Linear(self.recurrent.width, outputs)
+        self.dropout = SentenceDropout(_DROPOUT)
+        nn.init.normal_(self.places.weight, std=0.3)
 
-    def __init__(self, folder: Path, card: Card, weights: dict[str, np.ndarray], device: str, threads: int) -> None:
-        torch.set_num_threads(threads)
-        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        self.network = BertTagger(crf.TAGS + len(card.labels), card.settings["bert"], tokenizer)
-        self.network.load_state_dict({name: torch.from_numpy(weights[name]) for name in self.network.state_dict()})
-        self.network.to(device).eval()
-        self._device, self.overlaps = device, device == "cuda"
-        # A float's last digits depend on the shape of the batch, so a CPU takes one sentence at a time.
-        self.budget = 32_768 if device == "cuda" else 1
+    def inputs(self, batch: Batch) -> dict[str, np.ndarray]:
+        return self.pieces(batch) | {"rows": padded(batch.lengths), "lengths": batch.lengths}
 
-    def run(self, batch: Batch) -> torch.Tensor:
-        with torch.autocast(self._device, torch.float16, enabled=self._device == "cuda"):
-            return self.network(**tensors(self.network.inputs(batch), self._device))
+    def forward(
+        self, place: torch.Tensor, rows: torch.Tensor, lengths: torch.Tensor, **pieces: torch.Tensor
+    ) -> torch.Tensor:
+        return self.head(self.vectors(**pieces), place, rows, lengths)
+
+    def vectors(
+        self, ids: torch.Tensor, position: torch.Tensor, sentence: torch.Tensor, piece: torch.Tensor
+    ) -> torch.Tensor:
+        return self.encode(self.bert.embeddings.word_embeddings(ids), position, sentence)[piece]
+
+    def head(
+        self, vectors: torch.Tensor, place: torch.Tensor, rows: torch.Tensor, lengths: torch.Tensor
+    ) -> torch.Tensor:
+        embedded = self.dropout(nn.functional.embedding(rows, vectors + self.places(place)))
+        return self.output(self.dropout(self.recurrent(embedded, lengths)))[within(embedded, lengths)]
+
+
+NETWORKS: dict[str, Any] = {Method.bert: BertTagger, Method.bert_bilstm_crf: BertBiLstm}
+
+
+def bert_engine(folder: Path, card: Card, weights: dict[str, np.ndarray], device: str, threads: int) -> NetworkEngine:
+    torch.set_num_threads(threads)
+    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+    network = NETWORKS[card.architecture](crf.TAGS + len(card.labels), card.settings["bert"], tokenizer)
+    # A float's last digits depend on the shape of the batch, so a CPU takes one sentence at a time.
+    budget = 32_768 if device == "cuda" else 1
+    return NetworkEngine(with_weights(network, weights), device, card.architecture == Method.bert, budget)

@@ -1,6 +1,7 @@
 """Running a network in torch."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,6 +12,11 @@ from skilltide_core.errors import SkilltideError
 
 def tensors(arrays: Mapping[str, np.ndarray], device: str | torch.device) -> dict[str, torch.Tensor]:
     return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
+
+
+def with_weights(network: torch.nn.Module, weights: Mapping[str, np.ndarray]) -> torch.nn.Module:
+    network.load_state_dict({name: torch.from_numpy(weights[name]) for name in network.state_dict()})
+    return network
 
 
 class TorchEngine:
@@ -33,3 +39,15 @@ class TorchEngine:
                     remedy = "Free some of its memory, or use --device cpu."
                     raise SkilltideError("The GPU has no room for even one sentence.", remedy) from error
                 self.budget = max(min(self.budget, len(batch.points)) // 2, 1)
+
+
+class NetworkEngine(TorchEngine):
+    """Runs any network whose `inputs(batch)` gives the arguments from which it scores each character."""
+
+    def __init__(self, network: Any, device: str, parts_of_speech: bool, budget: int) -> None:
+        self.network, self._device, self.overlaps = network.to(device).eval(), device, device == "cuda"
+        self.parts_of_speech, self.budget = parts_of_speech, budget
+
+    def run(self, batch: Batch) -> torch.Tensor:
+        with torch.autocast(self._device, torch.float16, enabled=self._device == "cuda"):
+            return self.network(**tensors(self.network.inputs(batch), self._device))

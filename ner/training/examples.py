@@ -2,21 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from ner import crf
 from ner.arrays import by_budget, lengths_of, offsets_of, ranges
-from ner.features import Batch
-from ner.labels import Labelled, Span
-from ner.sentences import split_sentences
+from ner.features import Batch, build_batch
+from ner.labels.sentences import LabelledSentence
+from ner.lexicon import Lexicon
 
-
-class LabelledSentence(NamedTuple):
-    string: str
-    spans: list[Span]
-    text: int
+_SORTED_STEPS = 50
 
 
 @dataclass
@@ -35,21 +30,23 @@ class Examples:
         lengths = self.batch.lengths[order]
         return [order[part] for part in by_budget(lengths, np.clip(lengths.sum() // 1000, 256, most_characters))]
 
+    def steps_alike(self, order: np.ndarray, sentences: int, random: np.random.Generator) -> list[np.ndarray]:
+        """Updates of so many sentences of about one length, so that little is padding."""
+        steps = []
+        for first in range(0, len(order), _SORTED_STEPS * sentences):
+            run = order[first : first + _SORTED_STEPS * sentences]
+            run = run[np.argsort(self.batch.lengths[run], kind="stable")]
+            steps += [run[at : at + sentences] for at in random.permutation(np.arange(0, len(run), sentences))]
+        return steps
+
+    def characters_per_step(self, steps: list[np.ndarray]) -> float:
+        """The loss is divided by this, so that a character counts the same in a short step as in a long one."""
+        return float(self.batch.lengths[np.concatenate(steps)].sum() / len(steps))
+
     def take(self, sentences: np.ndarray) -> "Examples":
         lengths = self.batch.lengths[sentences]
         rows = ranges(self.starts[sentences], lengths)
         return Examples(Batch(lengths, self.batch.points[rows], self.batch.columns[:, rows]), self.targets[rows])
-
-
-def labelled_sentences(labelled: Sequence[Labelled]) -> list[LabelledSentence]:
-    """Each distinct sentence, with the spans that lie wholly inside it."""
-    strings, texts, starts = split_sentences([text for text, _ in labelled])
-    distinct: dict[str, LabelledSentence] = {}
-    for string, text, start in zip(strings, texts.tolist(), starts.tolist(), strict=True):
-        moved = [(a - start + 1, b - start + 1, kind) for a, b, kind in labelled[text].spans]
-        spans = [span for span in moved if span[0] >= 1 and span[1] <= len(string)]
-        distinct.setdefault(string, LabelledSentence(string, spans, text))
-    return list(distinct.values())
 
 
 def targets_of(sentences: Sequence[LabelledSentence], types: Sequence[str]) -> np.ndarray:
@@ -63,3 +60,19 @@ def targets_of(sentences: Sequence[LabelledSentence], types: Sequence[str]) -> n
             targets[offset + start : offset + end, crf.TAGS + types.index(kind)] = 1
     targets[np.arange(len(tags)), tags] = 1
     return targets
+
+
+def plain_examples(sentences: Sequence[LabelledSentence], types: Sequence[str], parts_of_speech: bool) -> Examples:
+    """For the taggers that have no lexicon."""
+    batch = build_batch([sentence.string for sentence in sentences], Lexicon.empty(), parts_of_speech)
+    return Examples(batch, targets_of(sentences, types))
+
+
+def character_rows(points: np.ndarray, rows: int, least: int) -> np.ndarray:
+    """The embedding row of each code point. The commonest have a row each, and the rest share row 0."""
+    counts = np.bincount(points, minlength=0x10000)
+    common = np.argsort(-counts, kind="stable")[: rows - 1]
+    common = common[counts[common] >= least]
+    table = np.zeros(0x10000, np.int16)
+    table[common] = np.arange(1, len(common) + 1)
+    return table

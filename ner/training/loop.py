@@ -19,6 +19,8 @@ from ner.training.examples import Examples
 Step = TypeVar("Step")
 WARM_UP = 0.04
 WITHOUT_LEXICON = 0.3  # The share of sentences shown with no known terms, so that context is learnt too.
+_LEAST, _MOST_EPOCHS = 600_000, 200
+_TYPE_WEIGHT = 0.2
 _REPORT_SECONDS = 60
 log = logging.getLogger("skilltide")
 
@@ -30,11 +32,22 @@ class Job:
     types: list[str]
     device: str
     random: np.random.Generator
+    typed: bool = False  # Whether the CRF's chain is.
     threshold: float = 0.4  # The least probability of a span. F1 is flat from here to 0.5.
+
+    @property
+    def decoding(self) -> dict[str, Any]:
+        """The settings that every tagger's card holds."""
+        return {"threshold": self.threshold, "typed": self.typed}
 
     def shuffled(self, sentences: np.ndarray, epochs: float) -> np.ndarray:
         passes = [self.random.permutation(sentences) for _ in range(math.ceil(epochs))]
         return np.concatenate(passes)[: math.ceil(epochs * len(sentences))]
+
+    def order(self, lengths: np.ndarray, epochs: float | None, usual: float, least: int = _LEAST) -> np.ndarray:
+        """Shuffled passes over sentences. Without `epochs`, a small set has enough to make `least` characters."""
+        enough = min(least / lengths.sum(), _MOST_EPOCHS)
+        return self.shuffled(np.arange(len(lengths)), epochs or max(usual, enough))
 
 
 def has_bfloat16(device: str) -> bool:
@@ -78,23 +91,27 @@ def fit_tagger(
     job: Job, network: Any, optimisers: Sequence[torch.optim.Optimizer], examples: Examples, steps: list[np.ndarray]
 ) -> None:
     """For any network whose `inputs(batch)` gives the arguments from which it scores each character."""
+    usual = examples.characters_per_step(steps)
 
     def loss_of(sentences: np.ndarray) -> torch.Tensor:
         some = examples.take(sentences)
         unaided = job.random.random(len(some)) < WITHOUT_LEXICON
         some.batch.columns[FIRST_TERM_COLUMN:, np.repeat(unaided, some.batch.lengths)] = 0
-        return tagging_loss(network(**tensors(network.inputs(some.batch), job.device)), some)
+        return tagging_loss(network(**tensors(network.inputs(some.batch), job.device)), some, job.typed) / usual
 
     fit(network, optimisers, steps, loss_of)
 
 
-def tagging_loss(scores: torch.Tensor, examples: Examples) -> torch.Tensor:
-    """For each character, the CRF's cross-entropy against the targets, plus that of the types inside spans."""
+def tagging_loss(scores: torch.Tensor, examples: Examples, typed: bool) -> torch.Tensor:
+    """Summed over the characters, the CRF's cross-entropy against the targets, plus that of the types inside spans."""
     scores = scores.float()
     targets = torch.from_numpy(examples.targets).to(scores)
-    tags, types = scores[:, : crf.TAGS], scores[:, crf.TAGS :]
-    chain = crf.forward_backward(tags.detach().cpu().numpy().T, examples.batch.lengths)
+    tags, types = scores[:, : crf.TAGS], scores[:, crf.TAGS :].log_softmax(1)
+    given = scores.detach().cpu().numpy().T
+    chain = crf.forward_backward(given[: crf.TAGS], examples.batch.lengths, given[crf.TAGS :] if typed else None)
+    marginals = torch.from_numpy(chain.marginals).to(scores)
     # The marginals are the gradient of the log partition function; this gives it that value and that gradient.
-    log_partition = chain.log_partition + ((tags - tags.detach()) * torch.from_numpy(chain.marginals.T).to(tags)).sum()
-    boundaries = log_partition - (tags * targets[:, : crf.TAGS]).sum()
-    return (boundaries - 0.2 * (types.log_softmax(1) * targets[:, crf.TAGS :]).sum()) / len(scores)
+    expected = (tags * marginals.sum(1).T).sum() + (types * marginals[crf.BEGIN :].sum(0).T).sum() * typed
+    log_partition = chain.log_partition + expected - expected.detach()
+    wanted_types = (types * targets[:, crf.TAGS :]).sum()
+    return log_partition - (tags * targets[:, : crf.TAGS]).sum() - (typed + _TYPE_WEIGHT) * wanted_types

@@ -1,5 +1,6 @@
 """Trains the convolutional tagger and saves it in int8."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,15 +9,24 @@ import torch
 from ner.embeddings import TABLES
 from ner.engines import NETWORK
 from ner.folder import write_model
+from ner.labels.sentences import LabelledSentence
 from ner.lexicon import Lexicon
 from ner.networks.convolutional import ConvolutionalTagger
-from ner.training.examples import Examples
+from ner.training.examples import Examples, character_rows, targets_of
 from ner.training.export import onnx_graph, quantise
 from ner.training.loop import Job, fit_tagger
+from ner.training.terms import Phrases, lexicon_and_examples
 
 WIDTH, DILATIONS = 96, (1, 2, 4, 8)
-_BATCH = 4096
+_BATCH, _EPOCHS = 4096, 3
 _CALIBRATION_SENTENCES = 1500
+
+
+def train_cnn(
+    job: Job, sentences: Sequence[LabelledSentence], phrases: Phrases, folder: Path, epochs: float | None = None
+) -> None:
+    lexicon, examples = lexicon_and_examples(sentences, targets_of(sentences, job.types), phrases)
+    train_student(job, lexicon, examples, job.order(examples.batch.lengths, epochs, _EPOCHS), folder)
 
 
 def train_student(
@@ -28,7 +38,9 @@ def train_student(
     network: ConvolutionalTagger | None = None,
 ) -> ConvolutionalTagger:
     """`order` lists the sentences to learn from, repeats and all. A `network` that is given is trained further."""
-    network = network or ConvolutionalTagger(examples.targets.shape[1], _character_rows(examples), WIDTH, DILATIONS)
+    if network is None:
+        characters = character_rows(examples.batch.points, 1 << TABLES["character"].bits, least=3)
+        network = ConvolutionalTagger(examples.targets.shape[1], characters, WIDTH, DILATIONS)
     network.to(job.device)
     tables, (*hidden, last) = list(network.tables.values()), network.layers
     dense = [
@@ -43,17 +55,7 @@ def train_student(
     with torch.sparse.check_sparse_tensor_invariants(enable=False):
         fit_tagger(job, network, optimisers, examples, examples.steps(order, _BATCH))
     weights = quantise(network, examples.take(order[:_CALIBRATION_SENTENCES]).batch)
-    settings = {"threshold": job.threshold, "dilations": DILATIONS}
+    settings = job.decoding | {"dilations": DILATIONS}
     graph = onnx_graph(weights, len(DILATIONS))
     write_model(folder, "cnn", job.types, settings, weights | lexicon.weights(), {NETWORK: graph})
     return network
-
-
-def _character_rows(examples: Examples) -> np.ndarray:
-    """The commonest characters have a row each, and the rest share row 0."""
-    counts = np.bincount(examples.batch.points, minlength=0x10000)
-    common = np.argsort(-counts, kind="stable")[: (1 << TABLES["character"].bits) - 1]
-    common = common[counts[common] >= 3]
-    rows = np.zeros(0x10000, np.int16)
-    rows[common] = np.arange(1, len(common) + 1)
-    return rows

@@ -10,9 +10,10 @@ import numpy as np
 
 from ner.arrays import code_points, from_code_points, lengths_of, offsets_of, ranges
 from ner.features import Batch, build_batch, lower
+from ner.labels.sentences import LabelledSentence
 from ner.lexicon import ABSENT, LABELLED, LONGEST_TERM, Lexicon, prefix_hashes
 from ner.sentences import plain_points
-from ner.training.examples import Examples, LabelledSentence
+from ner.training.examples import Examples
 
 FOLDS = 40
 _LIST_ITEM = re.compile(r"(?:[、/(:]|熟悉|掌握|精通|包括)([^、/,():等和及与或]{2,20}?)(?=以及|[、/,)等和及与或]|$)")

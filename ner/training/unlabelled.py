@@ -1,19 +1,21 @@
 """Unlabelled sentences, and the choice of those that are worth a teacher's time."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ner import crf
 from ner.arrays import by_budget, code_points, lengths_of, offsets_of
 from ner.labels import Labelled
 from ner.markup import readable_text
 from ner.sentences import split_sentences
-from ner.tagging import Tagger, tag_marginals
+from ner.tagging import Tagger
 
 #: A text is a near copy of a held-out one if held-out sentences make up more than this share of it.
 NEAR_COPY = 0.3
+MOST_SENTENCES = 2_000_000
+log = logging.getLogger("skilltide")
 
 
 class Pool(NamedTuple):
@@ -23,6 +25,12 @@ class Pool(NamedTuple):
     def first(self, characters: int) -> "Pool":
         count = 1 + int(np.searchsorted(np.cumsum(lengths_of(self.strings)), characters))
         return Pool(self.strings[:count], self.text[:count])
+
+    def sample(self, characters: int, random: np.random.Generator) -> list[str]:
+        return self.take(random.permutation(len(self.strings))).first(characters).strings
+
+    def take(self, order: np.ndarray) -> "Pool":
+        return Pool([self.strings[index] for index in order], self.text[order])
 
 
 def gather_pool(batches: Iterable[Sequence[str]], held_out: Sequence[Labelled], labelled: Iterable[str]) -> Pool:
@@ -38,6 +46,9 @@ def gather_pool(batches: Iterable[Sequence[str]], held_out: Sequence[Labelled], 
         for index in np.flatnonzero(~held & ~near_copy[text]).tolist():
             first.setdefault(strings[index], seen + text[index])
         seen += len(texts)
+        if len(first) >= MOST_SENTENCES:
+            log.info("Using only the first %s unlabelled texts", f"{seen:,}")
+            break
     for string in labelled:
         first.pop(string, None)
     return Pool(list(first), np.array(list(first.values()), np.int64))
@@ -48,15 +59,9 @@ def rank_pool(pool: Pool, tagger: Tagger, labelled: Sequence[str], random: np.ra
 
     The ranking is a weighted draw, so that some sentences that the tagger is sure of, rightly or not, come early.
     """
-    doubts = []
-    for batch, scores in tagger.scored(pool.strings):
-        marginals = tag_marginals(batch.points, batch.lengths, scores)
-        doubt = (1 - marginals.max(0)) * (1 - marginals[crf.INSIDE])
-        doubts.append(np.add.reduceat(doubt, offsets_of(batch.lengths)[:-1]) / (batch.lengths + 6))
-    doubt = np.concatenate(doubts)
+    doubt = tagger.doubts(pool.strings) / (lengths_of(pool.strings) + 6)
     weight = (doubt + 0.1 * doubt.mean() + 1e-9) ** 1.5 * _likeness(pool, labelled)
-    order = np.argsort(random.exponential(size=len(weight)) / weight)
-    return Pool([pool.strings[index] for index in order], pool.text[order])
+    return pool.take(np.argsort(random.exponential(size=len(weight)) / weight))
 
 
 def _likeness(pool: Pool, labelled: Sequence[str]) -> np.ndarray:

@@ -22,7 +22,7 @@ _COMMANDS = (
     *(analyses.top, analyses.trend, analyses.compare, analyses.longtail, analyses.related, analyses.emerging),
     *(analyses.premium, analyses.forecast, analyses.examples, analyses.groups, analyses.aliases, analyses.sql),
     *(export.export, report.report, match.match),
-    *(extract.extract, classify.classify, train.train, train.evaluate),
+    *(extract.extract, classify.classify, train.train, train.evaluate, train.review),
     *(loading.step, status.status, loading.forget, loading.rollback, loading.maintain),
 )
 for command in _COMMANDS:

@@ -18,7 +18,7 @@ FormatByInput = Annotated[
     Format | None, Option("--format", help="json is JSON Lines.", show_default="table; json with --input")
 ]
 Warehouse = Annotated[str | None, Option(metavar="DIR", help="The warehouse folder.", show_default="./warehouse")]
-Model = Annotated[Path | None, Option(metavar="DIR", help="A model folder, in place of the shipped tagger.")]
+Model = Annotated[Path | None, Option(metavar="DIR", help="A model folder in place of the skill tagger, or profile.")]
 Device = Annotated[str | None, Option(metavar="auto|cpu|cuda", help="Where the tagger runs.", show_default="auto")]
 SkillAliases = Annotated[Path | None, Option(metavar="FILE", help="Your own skill aliases and exclusions.")]
 CrawledOn = Annotated[

@@ -1,32 +1,45 @@
-"""The commands that train a tagger and score one."""
+"""The commands that train a tagger, score one, and choose postings to label for it."""
 
-import logging
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from ner.methods import Method, Plan
 from skilltide.cli import options
 from skilltide.cli.options import Format
 from skilltide.cli.output import print_rows
 from skilltide_core.errors import SkilltideError
 
+if TYPE_CHECKING:
+    from ner.scoring import Scores
 
-class Method(StrEnum):
-    cnn = "cnn"
-    bert = "bert"
-    distilled = "distilled"
+_LABELS = "JSON Lines, CoNLL, or an export from doccano or Label Studio."
+
+
+class Tool(StrEnum):
+    skilltide = "skilltide"
+    doccano = "doccano"
+    label_studio = "label-studio"
 
 
 def train(
-    labels: Annotated[Path, Option("--train", metavar="FILE", help="Labelled texts, as JSON Lines.")],
-    output: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
-    model: Annotated[
-        Method, Option(help="distilled is a cnn taught by a bert, as the shipped tagger is.")
-    ] = Method.cnn,
+    labels: Annotated[list[Path], Option("--train", metavar="FILE", help=f"{_LABELS} Repeatable.")],
+    output: Annotated[Path | None, Option(metavar="DIR", help="The model folder to write.")] = None,
+    model: Annotated[Method, Option(metavar="NAME", help=f"The method: {', '.join(Method)}.")] = Method.cnn,
     dev: Annotated[Path | None, Option(metavar="FILE", help="Labelled texts to score on, never learnt from.")] = None,
-    unlabelled: Annotated[Path | None, Option(metavar="FILE", help="A file of postings.")] = None,
+    unlabelled: Annotated[
+        Path | None, Option(metavar="FILE", help="A file of postings, or a .txt with one text a line.")
+    ] = None,
+    without: Annotated[
+        list[str] | None,
+        Option(metavar="PART,...", help="Switch off seg, pos, con, join, words, cbow or fine-tuning."),
+    ] = None,
+    check: Annotated[bool, Option("--check", help="Only check the labels, and count each type.")] = False,
+    folds: Annotated[
+        int | None, Option(metavar="K", help="Cross-validate. With --output, then train on all the labels.")
+    ] = None,
     terms: Annotated[
         Path | None, Option(metavar="FILE", help="Known terms: one a line, or a Parquet file's tags column.")
     ] = None,
@@ -34,63 +47,88 @@ def train(
         Path | None,
         Option(metavar="DIR", help="distilled: the teacher, trained first if absent.", show_default="OUTPUT-teacher"),
     ] = None,
-    pretrained: Annotated[str, Option(metavar="NAME|DIR", help="The BERT.")] = "google-bert/bert-base-chinese",
+    pretrained: Annotated[str, Option(metavar="NAME|DIR", help="The BERT.")] = Plan.pretrained,
     taught_characters: Annotated[
         int, Option(metavar="N", min=1, help="distilled: how much text the teacher labels.")
-    ] = 4_000_000,
-    epochs: Annotated[
-        float | None, Option(metavar="N", min=0.01, max=1000, help="Passes over the data.", show_default="by model")
-    ] = None,
-    seed: Annotated[int, Option(metavar="N", min=0, max=2**32, help="Seeds every random choice.")] = 0,
+    ] = Plan.taught_characters,
+    epochs: Annotated[float | None, Option(metavar="N", help="Passes over the data.", show_default="by model")] = None,
+    seed: Annotated[int, Option(metavar="N", min=0, max=2**32, help="Seeds every random choice.")] = Plan.seed,
     device: options.Device = None,
+    encoding: options.Encoding = None,
     form: options.FormatOption = Format.table,
 ) -> None:
     """Train a tagger on labelled texts, with any set of labels."""
-    from ner.devices import choose_device
-    from ner.engines import needing_extra
-    from ner.labels import read_labels, read_terms
-    from skilltide_core.postings.files import read_options, read_texts
-    from skilltide_core.settings import load_settings
+    from ner.labels.checks import count_types
+    from skilltide.training import FOLD_COLUMNS, Choices, Training, checked_labels
 
-    if model is Method.distilled and unlabelled is None:
-        raise SkilltideError("--model distilled learns from unlabelled postings.", "Give --unlabelled FILE.")
-    labelled, held_out = read_labels(labels), read_labels(dev) if dev else []
-    if shared := len({text for text, _ in labelled} & {text for text, _ in held_out}):
-        logging.getLogger("skilltide").warning(
-            "%d texts are in both --train and --dev, which flatters the score.", shared
-        )
-    texts = (batch for _, batch in read_texts(unlabelled, read_options())) if unlabelled else ()
-    device = choose_device(load_settings(device=device).device)
-    with needing_extra("train", "Training"):
-        from ner.training import recipes
-    teacher = teacher or Path(f"{output.resolve()}-teacher")
-    plan = recipes.Plan(model, output, teacher, pretrained, taught_characters, epochs, device, seed)
-    recipes.train(plan, labelled, held_out, texts, read_terms(terms) if terms else ())
-    if dev:
-        evaluate(dev, output, device, form)
+    if check:
+        print_rows(("type", "spans"), count_types(checked_labels(labels, dev, encoding)[0]).items(), form)
+        return
+    if output is None and folds is None:
+        raise SkilltideError("There is nowhere to write the model.", "Give --output DIR, or --folds K to only score.")
+    choices = Choices(
+        model=model,
+        unlabelled=unlabelled,
+        terms=terms,
+        without=without,
+        teacher=teacher,
+        pretrained=pretrained,
+        taught_characters=taught_characters,
+        epochs=epochs,
+        seed=seed,
+        device=device,
+        encoding=encoding,
+    )
+    training = Training.prepare(labels, dev, choices)
+    if folds is not None:
+        print_rows(FOLD_COLUMNS, training.cross_validate(folds), form)
+    if output and (scores := training.run(output)):
+        _print_scores(scores, form)
 
 
 def evaluate(
-    file: Annotated[Path, Option("--input", metavar="FILE", help="Labelled texts, as JSON Lines.")],
+    file: Annotated[Path, Option("--input", metavar="FILE", help=_LABELS)],
     model: options.Model = None,
     device: options.Device = None,
+    encoding: options.Encoding = None,
     form: options.FormatOption = Format.table,
 ) -> None:
     """Score a tagger on labelled texts, by exact span.
 
     `all` asks only that a span be in the right place; `all, typed` and each type also ask for the right type.
     """
-    from ner.labels import read_labels
-    from ner.scoring import Score, score_spans
-    from ner.tagging import choose_device, load_tagger, model_folder
-    from skilltide_core.settings import load_settings
+    from skilltide.training import scores_of
 
-    settings, labelled = load_settings(model=model, device=device), read_labels(file)
-    tagger = load_tagger(model_folder(settings.model), choose_device(settings.device))
-    places, typed, types = score_spans(labelled, tagger.tag([text for text, _ in labelled]))
+    _print_scores(scores_of(file, model, device, encoding), form)
+
+
+def review(
+    file: Annotated[Path, Option("--input", metavar="FILE", help="A file of postings, or a .txt with one a line.")],
+    output: Annotated[Path, Option(metavar="FILE", help="A new file to write.")],
+    top: Annotated[int, Option(metavar="N", help="How many postings.")] = 100,
+    to: Annotated[Tool, Option(help="The tool that will open the file.")] = Tool.skilltide,
+    labelled: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Labels that you already have, not to repeat. Repeatable.")
+    ] = None,
+    model: options.Model = None,
+    device: options.Device = None,
+    map: options.Map = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Export the postings that a tagger is least sure of, pre-labelled, for correction."""
+    import skilltide
+
+    skilltide.review(
+        file, output, top=top, to=to, labelled=labelled, model=model, device=device, map=map, encoding=encoding
+    )
+
+
+def _print_scores(scores: "Scores", form: Format) -> None:
+    from ner.scoring import Score
+    from skilltide.training import SCORE_COLUMNS
+
     if form is Format.json:
-        by_type = {kind: score._asdict() for kind, score in types.items()}
-        print_rows((*Score._fields, "typed_f1", "types"), [(*places, typed.f1, by_type)], form)
+        by_type = {kind: score._asdict() for kind, score in scores.types.items()}
+        print_rows((*Score._fields, "typed_f1", "types"), [(*scores.places, scores.typed.f1, by_type)], form)
     else:
-        rows = [("all", places), ("all, typed", typed), *types.items()]
-        print_rows(("type", *Score._fields), ((kind, *score) for kind, score in rows), form)
+        print_rows(SCORE_COLUMNS, scores.rows(), form)

@@ -7,12 +7,16 @@ import pytest
 import torch
 import transformers
 
+from ner.folder import read_card, read_weights
 from ner.labels import Labelled
+from ner.labels.sentences import labelled_sentences
 from ner.lexicon import LABELLED
+from ner.methods import Plan
+from ner.networks.published import published_engine
 from ner.scoring import score_spans
 from ner.tagging import load_tagger
-from ner.training import recipes
-from ner.training.examples import labelled_sentences, targets_of
+from ner.training import recipes, tri_training
+from ner.training.examples import targets_of
 from ner.training.terms import gather_phrases, lexicon_and_examples
 from ner.training.unlabelled import gather_pool
 from skilltide_core.errors import SkilltideError
@@ -36,7 +40,7 @@ def f1(folder):
 
 
 @pytest.fixture(scope="module")
-def trained(tmp_path_factory):
+def bert(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *LETTERS, *"我叫住在,"]
     tokenizer = transformers.BertTokenizer(vocab={piece: number for number, piece in enumerate(vocabulary)})
@@ -45,30 +49,71 @@ def trained(tmp_path_factory):
     transformers.BertModel(transformers.BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(
         folder / "bert"
     )
-    plan = recipes.Plan("distilled", folder / "student", folder / "teacher", str(folder / "bert"), 2000)
     torch.set_num_threads(1)
+    return str(folder / "bert")
+
+
+def assert_learnt_and_steady(folder):
+    assert f1(folder) > 0.9
+    tagger, some = load_tagger(folder, "cpu"), [text for text, _ in texts(5, 3)] + ["甲 😀" * 90, "", "甲"]
+    together = tagger.tag(some).confidence
+    tagger.forget()
+    assert np.array_equal(together, np.concatenate([tagger.tag([text]).confidence for text in some]))
+
+
+def test_the_teacher_and_its_student_learn_any_labels(bert, tmp_path):
+    teacher = Plan("bert", tmp_path / "teacher", pretrained=bert, epochs=10)
+    recipes.train(teacher, texts(200, 0))
+    assert_learnt_and_steady(teacher.output)
+    student = Plan("distilled", tmp_path / "student", teacher.output, taught_characters=2000)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(recipes, "_LEAST_CHARACTERS", 20_000)
-        recipes.train(plan, texts(200, 0), [], [[text for text, _ in texts(300, 1)]], [])
-    return plan
+        patch.setattr("ner.training.loop._MOST_EPOCHS", 10)
+        recipes.train(student, texts(200, 0), [], [[text for text, _ in texts(300, 1)]])
+    assert_learnt_and_steady(student.output)
 
 
-def test_the_teacher_and_its_student_learn_any_labels(trained):
-    assert f1(trained.teacher) > 0.9
-    assert f1(trained.output) > 0.9
+@pytest.mark.parametrize(
+    ("method", "without"),
+    [
+        *((method, "") for method in ("crf", "lstm-crf", "gru-crf", "bilstm-crf", "idcnn-crf", "tri-training")),
+        ("crf", "words pos"),
+        ("bilstm-crf-features", ""),
+        ("bilstm-crf-features", "seg con join cbow"),
+        ("bert-bilstm-crf", ""),
+        ("bert-bilstm-crf", "fine-tuning"),
+    ],
+)
+def test_a_published_method_learns_any_labels(bert, tmp_path, monkeypatch, method, without):
+    monkeypatch.setattr(tri_training, "ROUNDS", 1)
+    epochs = 40 if (method, without) == ("bert-bilstm-crf", "") else 20
+    plan = Plan(method, tmp_path, pretrained=bert, epochs=epochs, without=frozenset(without.split()))
+    recipes.train(plan, texts(200, 0), [], [[text for text, _ in texts(100, 1)]])
+    assert_learnt_and_steady(tmp_path)
+    assert {path.suffix for path in tmp_path.iterdir()} <= {".json", ".safetensors", ".onnx", ".crfsuite"}
+    if (tmp_path / "network.onnx").exists():  # A GPU runs the torch network, on sentences padded into one batch.
+        card, some = read_card(tmp_path), ["\0我叫甲乙,住在丙丁戊", "\0甲", "\1住在子丑"]
+        [(batch, scores)] = load_tagger(tmp_path, "cpu").scored(some)
+        in_torch = published_engine(card, read_weights(tmp_path, card), "cpu").scores(batch)
+        np.testing.assert_allclose(in_torch, scores, atol=1e-3)
 
 
-def test_the_teachers_spans_do_not_depend_on_the_batch(trained):
-    teacher, some = load_tagger(trained.teacher, "cpu"), [text for text, _ in texts(5, 3)] + ["甲 😀" * 90]
-    together = teacher.tag(some).confidence
-    teacher.forget()
-    assert np.array_equal(together, np.concatenate([teacher.tag([text]).confidence for text in some]))
+def test_the_same_seed_gives_the_same_model(tmp_path):
+    for name, seed in (("first", 1), ("again", 1), ("other", 2)):
+        plan = Plan("bilstm-crf", tmp_path / name, epochs=1, seed=seed)
+        recipes.train(plan, texts(40, 0), [], [[text for text, _ in texts(40, 1)]])
+    first, again, other = (read_card(tmp_path / name).digests for name in ("first", "again", "other"))
+    assert first == again != other
+
+
+def test_a_part_that_a_method_lacks_is_refused(tmp_path):
+    with pytest.raises(SkilltideError, match="no part called seg"):
+        Plan("crf", tmp_path, without=frozenset({"seg"}))
 
 
 def test_a_folder_of_other_files_is_not_written_into(tmp_path):
     (tmp_path / "model.json").write_text("mine")
     with pytest.raises(SkilltideError, match="not a model"):
-        recipes.train(recipes.Plan("cnn", tmp_path, tmp_path, "", 1), texts(5, 0), [], [], [])
+        recipes.train(Plan("cnn", tmp_path, tmp_path, "", 1), texts(5, 0), [], [], [])
 
 
 def test_held_out_texts_and_their_near_copies_stay_out_of_the_pool():
