@@ -2,20 +2,22 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from math import ceil
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 from pyspark import TaskContext
 from pyspark.sql import functions as F
 
 from ner.skills import fold_term
 from ner.tagging import Tagger, choose_device, load_tagger, model_folder, tagger_id
 from skilltide_core.settings import Settings
-from skilltide_core.warehouse.tables import ANNOTATIONS, OBSERVATIONS, PART, SPAN
-from spark_jobs.frames import spark_schema, without
+from skilltide_core.warehouse.delta import DataFile
+from skilltide_core.warehouse.tables import ANNOTATIONS, OBSERVATIONS, SPAN
+from spark_jobs.files import FILE, ROW, Outlet, count, packed, read_file
+from spark_jobs.frames import without
 from spark_jobs.job import Job
 from spark_jobs.session import is_local, on_workers
 
@@ -23,9 +25,11 @@ log = logging.getLogger("skilltide")
 
 #: Texts are tagged and committed in rounds of this many for each core. A crash loses only the round in hand.
 ROUND_TEXTS_PER_CORE = 30_000
-TEXTS_PER_FILE = 5_000
-#: Loading the model in one more worker takes as long as tagging this many texts.
-_LEAST_TEXTS_PER_TASK = 500
+TEXTS_PER_FILE = 1_000
+
+#: Texts that agree in these repeat each other's sentences, which the tagger remembers for a while.
+_NEIGHBOURS = ("company_key", "title")
+_TEXTS = pa.schema(map(OBSERVATIONS.schema.field, ("text_id", "description")))
 
 
 def tagging_device(settings: Settings) -> str:
@@ -47,46 +51,42 @@ def annotate(job: Job) -> None:
         return
 
     frames = job.frames
-    texts = frames.read(OBSERVATIONS, files).where(F.isnotnull("text_id")).select("text_id", "description")
-    tagged = frames.read(ANNOTATIONS, job.files(ANNOTATIONS, [run.model]))
-    pending = frames.stage(without(texts, tagged, ["text_id"]).dropDuplicates(["text_id"]), TEXTS_PER_FILE)
-    sizes = {path: pq.read_metadata(path).num_rows for path in pending}
-    tag = partial(tag_batches, model=on_workers(settings, "model"), device=run.device)
+    texts = frames.read(OBSERVATIONS, files).where(F.isnotnull("text_id"))
+    if tagged := job.files(ANNOTATIONS, [run.model]):
+        texts = without(texts, frames.read(ANNOTATIONS, tagged), ["text_id"])
+    pending = frames.saved(texts.select("text_id", *_NEIGHBOURS, FILE, ROW).dropDuplicates(["text_id"]))
+    stage = partial(_stage, outlet=frames.outlet(), most=TEXTS_PER_FILE)
+    staged = frames.gather(pending, files, pa.schema([_TEXTS.field("description")]), (*_NEIGHBOURS, "text_id"), stage)
+    outlet = frames.outlet(ANNOTATIONS)
+    tag = partial(_tag, model=on_workers(settings, "model"), device=run.device, outlet=outlet, part=run.model)
     finished = 0
-    for paths in _rounds(sizes, frames.cores * ROUND_TEXTS_PER_CORE):
-        count = sum(sizes[path] for path in paths)
-        tasks = min(frames.cores, 1 + count // _LEAST_TEXTS_PER_TASK)
-        batch = frames.read_paths(paths, texts.schema).repartition(tasks, "text_id")
-        spans = batch.mapInArrow(tag, spark_schema(*ANNOTATIONS.schema)).withColumn(PART, F.lit(run.model))
-        job.commit(ANNOTATIONS, frames.write(ANNOTATIONS, spans))
-        finished += count
-        log.info("  %s of %s new texts tagged on %s", f"{finished:,}", f"{sum(sizes.values()):,}", run.device)
+    for held in packed(staged, lambda file: file.rows, frames.cores * ROUND_TEXTS_PER_CORE):
+        share = ceil(len(held) / frames.cores)
+        shares = [held[first : first + share] for first in range(0, len(held), share)]
+        job.commit(ANNOTATIONS, frames.each(shares, tag, frames.cores))
+        finished += count(held)
+        log.info("  %s of %s new texts tagged on %s", f"{finished:,}", f"{pending.size:,}", run.device)
 
 
-def _rounds(sizes: dict[Path, int], limit: int) -> Iterator[list[Path]]:
-    paths: list[Path] = []
-    held = 0
-    for path, size in sizes.items():
-        paths.append(path)
-        held += size
-        if held >= limit:
-            yield paths
-            paths, held = [], 0
-    if held:
-        yield paths
+def _stage(rows: pa.Table, outlet: Outlet, most: int) -> Iterator[DataFile]:
+    rows = rows.sort_by([(name, "ascending") for name in _NEIGHBOURS]).select(_TEXTS.names)
+    size = ceil(len(rows) / ceil(len(rows) / most))
+    for first in range(0, len(rows), size):
+        yield from outlet.write(rows.slice(first, size))
 
 
-def tag_batches(batches: Iterable[pa.RecordBatch], model: Path | None, device: str) -> Iterator[pa.RecordBatch]:
+def _tag(files: Sequence[DataFile], model: Path | None, device: str, outlet: Outlet, part: str) -> list[DataFile]:
     """Runs in a worker, which loads the model once and keeps it."""
     context = TaskContext.get()
     if context and (gpu := context.resources().get("gpu")):
         os.environ["CUDA_VISIBLE_DEVICES"] = gpu.addresses[0]
     tagger = load_tagger(model_folder(model), choose_device(device))
     alone: dict[str, str] = {}
-    for batch in batches:
-        yield pa.record_batch(
-            [batch["text_id"], _spans(tagger, batch["description"].to_pylist(), alone)], ANNOTATIONS.schema
-        )
+    tagged = [
+        pa.table([texts["text_id"], _spans(tagger, texts["description"].to_pylist(), alone)], schema=ANNOTATIONS.schema)
+        for texts in (read_file(file, _TEXTS) for file in files)
+    ]
+    return outlet.write(pa.concat_tables(tagged), part)
 
 
 def _spans(tagger: Tagger, texts: list[str], alone: dict[str, str]) -> pa.ListArray:

@@ -8,7 +8,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from skilltide_core.errors import SkilltideError
-from skilltide_core.warehouse.reading import add_view, connect
+from skilltide_core.warehouse.reading import add_view, connect, scan
 from skilltide_core.warehouse.runs import Run, Status
 from skilltide_core.warehouse.tables import (
     LONG_TAIL,
@@ -35,15 +35,16 @@ _LEAST_USUAL_VOLUME = 10
 def check(job: Job) -> None:
     run = job.run
     with connect(job.warehouse, run, (OBSERVATIONS, *_BUILT)) as tables:
+        tables.execute("SET memory_limit = '1GB'")
         # What is in an unchanged partition was checked when it was written.
         parts = {file.part for table in _BUILT for file in job.changed(table)}
         for table in _BUILT:
-            add_view(tables, f"changed_{table.name}", table, job.files(table, parts))
+            add_view(tables, f"changed_{table.name}", table, job.files(table, parts), working_columns=True)
         run.postings, run.reposts = _one(tables, "SELECT count(*), count(duplicate_of) FROM postings")
         run.reposted = max(run.reposts - job.base.reposts, 0)
         faults = {
             "row accounting": _accounting(tables, run),
-            "unique keys": _repeated_keys(tables),
+            "unique keys": _repeated_keys(tables, job),
             "totals agree": _disagreements(tables),
         }
         doubts = {
@@ -75,10 +76,17 @@ def _accounting(tables: DuckDBPyConnection, run: Run) -> Iterator[str]:
         yield f"{observed} postings were observed, but the table has {run.postings}"
 
 
-def _repeated_keys(tables: DuckDBPyConnection) -> Iterator[str]:
+def _repeated_keys(tables: DuckDBPyConnection, job: Job) -> Iterator[str]:
     for table in _BUILT:
-        keys = f"SELECT 1 FROM changed_{table.name} GROUP BY {', '.join(table.key)} HAVING count(*) > 1"
-        if repeated := _one(tables, f"SELECT count(*) FROM ({keys})")[0]:
+        # A posting could be in two partitions. Any other row has the partition of its postings.
+        parts, key = sorted({file.part for file in job.added(table)}), ", ".join(table.key)
+        repeated = 0
+        for together in [parts] if parts and table is POSTINGS else [[part] for part in parts]:
+            rows = scan(tables, job.files(table, together))
+            # Hashes are quicker to compare, and nearly always settle it.
+            if rows.aggregate(f"count(*) > count(DISTINCT hash({key}))").fetchall()[0][0]:
+                repeated += len(rows.aggregate("count(*) AS n", key).filter("n > 1"))
+        if repeated:
             yield f"{table.name} repeats {repeated} keys"
 
 
@@ -87,7 +95,7 @@ def _disagreements(tables: DuckDBPyConnection) -> Iterator[str]:
     pairs = {
         "posting_counts and postings": (f"count(*) {originals}", "sum(postings) FROM changed_posting_counts"),
         "postings with text": (
-            f"count(description) {originals}",
+            f"count(text_id) {originals}",
             "sum(postings_with_text) FROM changed_posting_counts",
         ),
         "skill_counts and posting_skills": (

@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 
 from skilltide_core.errors import SkilltideError
 from skilltide_core.warehouse.tables import INPUTS, OBSERVATIONS, REJECTS, SIGHTINGS, Table
+from spark_jobs.frames import among
 from spark_jobs.job import Job
 from spark_jobs.readings import recorded_as
 
@@ -34,7 +35,7 @@ def remove_inputs(job: Job, input_ids: Collection[str], keep: DataFrame | None =
     for holders in (sightings.join(inputs, "input_id", "anti"), keep):
         if holders is not None:
             orphans = orphans.join(holders, "observation_id", "anti")
-    _delete(job, OBSERVATIONS, frames.saved(orphans))
+    _delete(job, OBSERVATIONS, frames.saved(orphans).rows)
     _delete(job, SIGHTINGS, inputs)
     _delete(job, REJECTS, inputs)
 
@@ -42,7 +43,7 @@ def remove_inputs(job: Job, input_ids: Collection[str], keep: DataFrame | None =
 def _remove_source(job: Job, source: str, records: list[dict[str, Any]]) -> None:
     frames = job.frames
     observations = frames.read(OBSERVATIONS, job.files(OBSERVATIONS))
-    doomed = frames.saved(observations.where(F.col("source") == source).select("observation_id"))
+    doomed = frames.saved(observations.where(F.col("source") == source).select("observation_id")).rows
     sightings = frames.read(SIGHTINGS, job.files(SIGHTINGS)).join(doomed, "observation_id", "semi")
     holders = {row.input_id for row in sightings.select("input_id").distinct().collect()}
     if not holders:
@@ -56,6 +57,5 @@ def _remove_source(job: Job, source: str, records: list[dict[str, Any]]) -> None
 
 def _delete(job: Job, table: Table, keys: DataFrame) -> None:
     """Rewrite only the files that hold these keys."""
-    if files := job.frames.holding(table, job.files(table), keys):
-        rest = job.frames.read(table, files).join(keys, keys.columns, "anti")
-        job.commit(table, job.frames.write(table, rest), remove=files)
+    frames, files = job.frames, job.files(table)
+    job.commit(table, frames.remove(table, files, among(frames.read(table, files), keys)), remove=files)

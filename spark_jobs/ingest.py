@@ -2,23 +2,31 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from hashlib import md5
+from math import ceil
 from pathlib import Path
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from skilltide_core.postings.normalise import AMBIGUOUS_DATE, NEEDS_CRAWL_DATE
-from skilltide_core.postings.record import READ, Input, Piece, ReadOptions
-from skilltide_core.warehouse.tables import INPUTS, OBSERVATIONS, REJECTS, SIGHTINGS, Table
+from skilltide_core.postings.record import Input, Piece, ReadOptions
+from skilltide_core.warehouse.delta import DataFile
+from skilltide_core.warehouse.tables import INPUTS, OBSERVATIONS, REJECTS, SIGHTINGS
+from spark_jobs.files import Outlet, chunks
 from spark_jobs.forget import remove_inputs
-from spark_jobs.frames import spark_schema, without
+from spark_jobs.frames import among
 from spark_jobs.job import Job
 from spark_jobs.readings import Reading, plan
 
 log = logging.getLogger("skilltide")
-_TASKS_PER_CORE = 16
+_FILLED = (OBSERVATIONS, SIGHTINGS, REJECTS)
+_BYTES_PER_TASK = 32 << 20
 _COLLECTION_PIECE_BYTES = 10 << 20
 
 
@@ -28,14 +36,14 @@ def ingest(job: Job, inputs: Sequence[Input], options: ReadOptions) -> None:
     readings = plan(inputs, options, loaded)
     run.reads = min((reading.kind for reading in readings), default=None)
     needed = [reading for reading in readings if reading.is_needed]
-    read, rejected = _load(job, needed)
+    found = _load(job, needed)
     for reading in needed:
         loaded[reading.input_id] = {
             "input_id": reading.input_id,
             "name": reading.name,
             "reading": reading.how,
-            "rows_read": read[reading.input_id],
-            "rows_rejected": rejected[reading.input_id],
+            "rows_read": found.read[reading.input_id],
+            "rows_rejected": found.rejected[reading.input_id],
             "watermark": reading.watermark,
         }
     for reading in readings:
@@ -55,69 +63,95 @@ def ingest(job: Job, inputs: Sequence[Input], options: ReadOptions) -> None:
         )
 
 
-def _load(job: Job, readings: Sequence[Reading]) -> tuple[Counter[str], Counter[str]]:
-    """Store what these inputs say, and return the rows read and the rows rejected of each."""
-    read: Counter[str] = Counter()
-    rejected: Counter[str] = Counter()
+@dataclass
+class Loaded:
+    """What was read, and the new files that hold it."""
+
+    read: Counter[str] = field(default_factory=Counter)
+    rejected: Counter[str] = field(default_factory=Counter)
+    not_understood: Counter[str] = field(default_factory=Counter)
+    files: dict[str, list[DataFile]] = field(default_factory=dict)
+
+    def add(self, other: "Loaded") -> None:
+        self.read += other.read
+        self.rejected += other.rejected
+        self.not_understood += other.not_understood
+        for name, files in other.files.items():
+            self.files.setdefault(name, []).extend(files)
+
+
+def _load(job: Job, readings: Sequence[Reading]) -> Loaded:
+    """Store what these inputs say."""
+    loaded = Loaded(files={table.name: [] for table in _FILLED})
     pieces = [(reading.input_id, piece) for reading in readings for piece in reading.input.pieces()]
     if not pieces:
-        return read, rejected
+        return loaded
     file_bytes = sum(Path(reading.name).stat().st_size for reading in readings if reading.kind == "files")
     job.incoming_bytes = file_bytes or len(pieces) * _COLLECTION_PIECE_BYTES
-    rows = job.frames.saved(_read_pieces(job, pieces))
-    doubts: Counter[str] = Counter()
-    for kind in rows.groupBy("input_id", F.isnotnull("reason").alias("bad"), "not_understood").count().collect():
-        read[kind.input_id] += kind["count"]
-        rejected[kind.input_id] += kind["count"] * kind.bad
-        doubts.update(dict.fromkeys(kind.not_understood or (), kind["count"]))
-    job.run.not_understood = dict(sorted(doubts.items()))
+    frames = job.frames
+    tasks = min(len(pieces), frames.cores * ceil(job.incoming_bytes / _BYTES_PER_TASK / frames.cores))
+    read = partial(_read_pieces, outlets={table.name: frames.outlet(table) for table in _FILLED})
+    for chunk in frames.each([pieces[task::tasks] for task in range(tasks)], read, tasks):
+        loaded.add(chunk)
+    job.run.not_understood = dict(sorted(loaded.not_understood.items()))
 
-    accepted = rows.where(F.isnull("reason")).withColumn("observation_id", _with_spelling())
-    _store_observations(job, accepted)
-    sightings = accepted.select("input_id", "observation_id").distinct()
+    _store_observations(job, loaded.files[OBSERVATIONS.name])
     if replaced := [reading.input_id for reading in readings if reading.replaces]:
-        remove_inputs(job, replaced, keep=sightings)
-    rejects = rows.where(F.isnotnull("reason"))
-    if any(reading.overlaps for reading in readings):
-        sightings = _unstored(job, SIGHTINGS, sightings, ["input_id", "observation_id"])
-        rejects = _unstored(job, REJECTS, rejects, ["input_id", "reason", "content"])
-    job.commit(SIGHTINGS, job.frames.write(SIGHTINGS, sightings))
-    if rejected.total():
-        job.commit(REJECTS, job.frames.write(REJECTS, rejects))
-    return read, rejected
+        remove_inputs(job, replaced, keep=frames.read(SIGHTINGS, loaded.files[SIGHTINGS.name]))
+    for table, key in ((SIGHTINGS, ["input_id", "observation_id"]), (REJECTS, ["input_id", "reason", "content"])):
+        files: Collection[DataFile] = loaded.files[table.name]
+        if files and any(reading.overlaps for reading in readings):
+            rows = frames.read(table, files)
+            stored = among(frames.read(table, job.files(table)).select(*key), rows.select(*key))
+            files = frames.remove(table, files, among(rows, stored))
+        job.commit(table, files)
+    return loaded
 
 
-def _with_spelling() -> Column:
+def _read_pieces(pieces: Sequence[tuple[str, Piece]], outlets: dict[str, Outlet]) -> Iterator[Loaded]:
+    """Runs in a worker."""
+    batches = (
+        rows.append_column("input_id", pa.repeat(input_id, len(rows)))
+        for input_id, piece in pieces
+        for rows in piece.read()
+    )
+    for rows in chunks(batches):
+        rejects = rows.filter(rows["reason"].is_valid())
+        accepted = _with_hashes(rows.filter(rows["reason"].is_null()) if len(rejects) else rows)
+        held = {OBSERVATIONS.name: accepted, SIGHTINGS.name: accepted, REJECTS.name: rejects}
+        counted = (rows["input_id"], rejects["input_id"], pc.list_flatten(rows["not_understood"]))
+        read, rejected, doubts = (Counter(values.to_pylist()) for values in counted)
+        yield Loaded(read, rejected, doubts, {name: outlets[name].write(held[name]) for name in held})
+
+
+def _with_hashes(rows: pa.Table) -> pa.Table:
     """Rows that say the same in other spellings are kept apart, or `extra` would be that of the first loaded."""
-    return F.concat_ws("-", "observation_id", F.substring(F.md5("extra"), 1, 8))
+    spelling = pc.utf8_slice_codeunits(_md5(rows["extra"]), 0, 8)
+    ids = pc.binary_join_element_wise(rows["observation_id"], spelling, "-")
+    rows = rows.drop_columns("observation_id").append_column("observation_id", ids)
+    return rows.append_column("text_id", _md5(rows["description"]))
 
 
-def _unstored(job: Job, table: Table, rows: DataFrame, key: list[str]) -> DataFrame:
-    return without(rows, job.frames.read(table, job.files(table)), key)
+def _md5(texts: pa.ChunkedArray) -> pa.Array:
+    encoded = texts.cast(pa.binary()).to_pylist()
+    return pa.array([text and md5(text, usedforsecurity=False).hexdigest() for text in encoded], pa.string())
 
 
-def _read_pieces(job: Job, pieces: Sequence[tuple[str, Piece]]) -> DataFrame:
-    def read(item: tuple[str, Piece]) -> Iterator[pa.RecordBatch]:
-        input_id, piece = item
-        return (rows.append_column("input_id", pa.repeat(input_id, len(rows))) for rows in piece.read())
-
-    return job.frames.from_workers(pieces, read, spark_schema(*READ, INPUTS.schema.field("input_id")), _TASKS_PER_CORE)
-
-
-def _store_observations(job: Job, accepted: DataFrame) -> None:
-    frames, run = job.frames, job.run
-    held = frames.read(OBSERVATIONS, job.files(OBSERVATIONS))
-    # The warehouse is scanned once, by one narrow column pair, for the postings that these rows name.
-    known = held.select("posting_id", "observation_id").join(accepted, "posting_id", "semi")
-    if job.files(OBSERVATIONS):
-        known = frames.saved(known.distinct())
+def _store_observations(job: Job, files: Collection[DataFile]) -> None:
+    frames, run, stored = job.frames, job.run, job.files(OBSERVATIONS)
+    accepted = frames.read(OBSERVATIONS, files)
+    known = frames.read(OBSERVATIONS, stored).select("posting_id", "observation_id")
+    if stored:
+        # The warehouse is scanned once, by one narrow column pair, for the postings that these rows name.
+        known, size = frames.saved(among(known, accepted.select("posting_id")))
+        if size:
+            files = frames.remove(OBSERVATIONS, files, among(accepted, known.select("observation_id")))
     for source in account(accepted, known).collect():
         run.new += source.new
         run.updated += source.updated
         run.already_known += source.already_known
         run.sources[source.source or ""] = source.new + source.updated
-    unseen = accepted.join(known, "observation_id", "anti").withColumn("text_id", F.md5("description"))
-    job.commit(OBSERVATIONS, frames.write(OBSERVATIONS, unseen))
+    job.commit(OBSERVATIONS, files)
 
 
 def account(accepted: DataFrame, known: DataFrame) -> DataFrame:

@@ -15,7 +15,9 @@ from skilltide_core.warehouse.warehouse import Warehouse
 if TYPE_CHECKING:
     from spark_jobs.frames import Frames
 
-_BRIEF_BYTES = 100 << 20
+_BRIEF_BYTES = 500 << 20
+#: Of what is stored, a run reads little but the keys.
+_READ_SHARE = 0.1
 
 
 @dataclass
@@ -35,7 +37,7 @@ class Job:
         from spark_jobs.frames import Frames
         from spark_jobs.session import spark_session
 
-        size = self.incoming_bytes + sum(file.size for file in self.files(OBSERVATIONS))
+        size = self.incoming_bytes + _READ_SHARE * sum(file.size for file in self.files(OBSERVATIONS))
         return Frames(self.cleanup.enter_context(spark_session(self.settings, size < _BRIEF_BYTES)), self.warehouse)
 
     def files(self, table: Table, parts: Collection[str] | None = None) -> frozenset[DataFile]:

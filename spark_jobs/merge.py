@@ -5,6 +5,8 @@ from pyspark.sql import functions as F
 
 UNDATED = "undated"
 _UNDATED_PARTS = 16
+#: The columns that depend on all of a posting's observations.
+MERGED = ("posted_on", "first_seen_on", "last_seen_on", "month")
 
 
 def merge(observations: DataFrame) -> DataFrame:
@@ -19,7 +21,7 @@ def merge(observations: DataFrame) -> DataFrame:
     return (
         observations.withColumns(dates | {"rank": F.row_number().over(latest_first)})
         .where(F.col("rank") == 1)
-        .drop("rank", "crawled_at", "observation_id", "not_understood")
+        .drop("rank")
         .withColumn("month", F.date_format(day(), "yyyy-MM"))
     )
 

@@ -59,9 +59,17 @@ def is_local(settings: Settings) -> bool:
 
 def on_workers(settings: Settings, name: str) -> Path | None:
     """Where a worker finds the user's model or classifier. None stands for the shipped one."""
-    if (folder := getattr(settings, name)) is None:
+    if (folder := _folder(settings, name)) is None:
         return None
     return folder.resolve() if is_local(settings) else SHIPPED / name
+
+
+def _folder(settings: Settings, name: str) -> Path | None:
+    """The setting `model` may be the name of a shipped tagger."""
+    from ner.tagging import model_folder
+
+    given = getattr(settings, name)
+    return model_folder(given) if given and name == "model" else given
 
 
 def properties(settings: Settings, brief: bool = False) -> dict[str, str]:
@@ -123,10 +131,12 @@ def _start(conf: SparkConf) -> SparkSession:
 def _pack(folder: Path, settings: Settings) -> Path:
     """Our packages and the user's models, so that executors need only our dependencies installed."""
     root = Path(__file__).parents[1]
-    contents = {name: root / name for name in _PACKAGES} | {name: getattr(settings, name) for name in _MODELS}
+    contents = {name: root / name for name in _PACKAGES} | {name: _folder(settings, name) for name in _MODELS}
     with zipfile.ZipFile(folder / "code.zip", "w", strict_timestamps=False) as archive:
         for name, source in contents.items():
-            for path in source.rglob("*") if source else ():
+            if source is None:
+                continue
+            for path in source.rglob("*"):
                 if path.is_file() and path.suffix != ".pyc":
                     archive.write(path, name / path.relative_to(source))
     return folder / "code.zip"

@@ -29,6 +29,18 @@ class DataFile:
     rows: int
 
 
+def written(folder: Path) -> frozenset[DataFile]:
+    """The files with rows under a new folder."""
+    from pyarrow.parquet import read_metadata
+
+    return frozenset(
+        DataFile(path, path.parent.name.partition(f"{PART}=")[2], path.stat().st_size, rows)
+        for path in folder.rglob("*.parquet")
+        # A task that Spark gave up on may still be writing its own copy.
+        if "_temporary" not in path.relative_to(folder).parts and (rows := read_metadata(path).num_rows)
+    )
+
+
 class StoredTable:
     def __init__(self, warehouse: Path, table: Table) -> None:
         self.table = table
@@ -56,17 +68,6 @@ class StoredTable:
     def new_folder(self) -> Path:
         """Where to write files that are not yet part of any version."""
         return self.folder / uuid.uuid4().hex
-
-    def written(self, folder: Path) -> frozenset[DataFile]:
-        """The files with rows under a new folder."""
-        from pyarrow.parquet import read_metadata
-
-        return frozenset(
-            DataFile(path, path.parent.name.partition(f"{PART}=")[2], path.stat().st_size, rows)
-            for path in folder.rglob("*.parquet")
-            # A task that Spark gave up on may still be writing its own copy.
-            if "_temporary" not in path.relative_to(folder).parts and (rows := read_metadata(path).num_rows)
-        )
 
     def commit(self, files: Iterable[DataFile]) -> int:
         """Make these the table's files, whatever a failed run left in it, and return that version."""
@@ -97,7 +98,7 @@ class StoredTable:
         folder = self.new_folder()
         folder.mkdir()
         write_table(pa.Table.from_pylist(rows, self.table.schema), folder / "rows.parquet")
-        return self.commit(self.written(folder))
+        return self.commit(written(folder))
 
     def vacuum(self, keep_versions: Iterable[int]) -> int:
         """Delete the files that neither the newest version nor those named need, and return how many."""

@@ -19,8 +19,9 @@ def tails(
     `totals` and `asking` are what follows FROM: the places with `total_postings`, and with `skill, postings`.
     """
     columns = "".join(f"{place}, " for place in places)
+    known = " AND ".join(f"{place} IS NOT NULL" for place in places) or "true"
     spectra: dict[tuple[str, ...], dict[int, int]] = defaultdict(dict)
-    per_skill = f"SELECT {columns} skill, sum(postings) AS asked FROM {asking} GROUP BY ALL"
+    per_skill = f"SELECT {columns} skill, sum(postings) AS asked FROM {asking} WHERE {known} GROUP BY ALL"
     for *group, asked, skills in query(f"SELECT {columns} asked, count(*) FROM ({per_skill}) GROUP BY ALL"):
         spectra[tuple(group)][asked] = skills
     return [

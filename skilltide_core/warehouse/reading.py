@@ -2,7 +2,7 @@
 
 import glob
 import uuid
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from tempfile import gettempdir
 
@@ -33,10 +33,19 @@ def connect(warehouse: Warehouse, run: Run, tables: Iterable[Table] = PUBLIC) ->
     return connection
 
 
-def add_view(connection: duckdb.DuckDBPyConnection, name: str, table: Table, files: Iterable[DataFile]) -> None:
-    paths = [glob.escape(str(file.path)) for file in sorted(files)]
-    if paths:
-        rows = connection.read_parquet(paths, hive_partitioning=False)
-    else:
-        rows = connection.from_arrow(table.schema.empty_table())
-    rows.select(*(f'"{field.name}"' for field in table.columns)).create_view(name)
+def scan(connection: duckdb.DuckDBPyConnection, files: Iterable[DataFile]) -> duckdb.DuckDBPyRelation:
+    return connection.read_parquet([glob.escape(str(file.path)) for file in sorted(files)], hive_partitioning=False)
+
+
+def add_view(
+    connection: duckdb.DuckDBPyConnection,
+    name: str,
+    table: Table,
+    files: Collection[DataFile],
+    *,
+    working_columns: bool = False,
+) -> None:
+    rows = scan(connection, files) if files else connection.from_arrow(table.schema.empty_table())
+    rows.select(*(f'"{field.name}"' for field in (table.schema if working_columns else table.columns))).create_view(
+        name
+    )

@@ -21,13 +21,18 @@ class Warehouse:
         self.folder = folder.resolve()
         #: Results that a step needs only while it runs. Executors write here too.
         self.scratch = self.folder / ".skilltide-scratch"
+        self._listed: dict[tuple[str, int], frozenset[DataFile]] = {}
 
     def stored(self, table: Table) -> StoredTable:
         return StoredTable(self.folder, table)
 
     def files(self, table: Table, run: Run) -> frozenset[DataFile]:
         """The table as that run left it; the newest version of a table that runs do not pin."""
-        return self.stored(table).files(run.versions.get(table.name))
+        if (version := run.versions.get(table.name)) is None:
+            return self.stored(table).files()
+        if (table.name, version) not in self._listed:
+            self._listed[table.name, version] = self.stored(table).files(version)
+        return self._listed[table.name, version]
 
     def runs(self) -> list[Run]:
         stored = self.stored(RUNS)

@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 
 from ner.skills import load_skill_names
 from skilltide_core.warehouse import tables
+from skilltide_core.warehouse.delta import written
 from skilltide_core.warehouse.long_tail import tail_statistics
 from skilltide_core.warehouse.runs import Status, now
 from skilltide_core.warehouse.warehouse import Warehouse
@@ -103,4 +104,4 @@ def _commit(stored, rows):
     for part, held in parts.items():
         (folder / f"{tables.PART}={part}").mkdir(parents=True)
         pq.write_table(pa.Table.from_pylist(held, stored.table.schema), folder / f"{tables.PART}={part}/rows.parquet")
-    return stored.commit(stored.written(folder))
+    return stored.commit(written(folder))

@@ -17,7 +17,7 @@ import pytest
 
 from ner.tagging import model_folder
 from skilltide_core.settings import Settings
-from skilltide_core.warehouse.tables import ANNOTATIONS, OBSERVATIONS
+from skilltide_core.warehouse.tables import OBSERVATIONS
 from skilltide_core.warehouse.warehouse import Warehouse
 from spark_jobs.java import java_home
 from spark_jobs.session import properties
@@ -84,8 +84,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_tables_of_local_mode(cluster, y
     command = [Path(sys.executable).with_name("skilltide"), "run", year / "year.csv", "--model", "model"]
     warehouse = Warehouse(tmp_path / "warehouse")
     with subprocess.Popen([*command, "--master", url], cwd=tmp_path, env=environment) as run:
-        tagging = warehouse.stored(ANNOTATIONS).folder
-        wait_for(lambda: any(tagging.glob("*/_temporary")) or run.poll() is not None)
+        # The texts to be tagged are the first scratch files with no partition that Python writes.
+        wait_for(lambda: any(warehouse.scratch.glob(f"*/{'?' * 32}.parquet")) or run.poll() is not None)
         assert warehouse.stored(OBSERVATIONS).files()
         assert any((tmp_path / "one").glob("app-*"))
         kill(workers[0])

@@ -78,7 +78,7 @@ def test_a_full_disk_changes_nothing_and_the_next_run_finishes_the_work(year, wa
     with psutil.Popen(arguments, stderr=subprocess.PIPE, text=True) as writer:
         while not any(Warehouse(warehouse).scratch.glob("*/*.parquet")) and writer.poll() is None:
             time.sleep(0.02)
-        for process in (writer, *writer.children()):
+        for process in (writer, *writer.children(recursive=True)):
             process.rlimit(resource.RLIMIT_FSIZE, (4096, 4096))
         message = writer.stderr.read()
     assert writer.returncode == 1

@@ -12,8 +12,18 @@ import skilltide
 from ner.tagging import model_folder
 from skilltide import fictional
 from skilltide_core.errors import SkilltideError
-from skilltide_core.warehouse.tables import OBSERVATIONS, POSTINGS, SKILL_COUNTS
-from spark_jobs import annotate
+from skilltide_core.warehouse.delta import written
+from skilltide_core.warehouse.tables import (
+    ANNOTATIONS,
+    LONG_TAIL,
+    OBSERVATIONS,
+    PART,
+    POSTING_SKILLS,
+    POSTINGS,
+    SKILL_COUNTS,
+)
+from skilltide_core.warehouse.warehouse import Warehouse
+from spark_jobs import annotate, deduplicate, frames
 from tests.spark_jobs.tables import contents, files, query, texts_tagged
 
 
@@ -47,10 +57,15 @@ def tangled_rows(chance):
 
 
 @pytest.mark.parametrize("seed", range(1, 1 + int(os.environ.get("SPLIT_SEEDS", 1))))
-def test_any_split_in_any_order_with_repeats_gives_the_tables_of_one_load(spark, tmp_path, seed):
+def test_any_split_in_any_order_with_repeats_gives_the_tables_of_one_load(spark, tmp_path, seed, monkeypatch):
     chance = random.Random(seed)
     rows = tangled_rows(chance)
     skilltide.run(fictional.write(rows, tmp_path / "all.csv"), warehouse=tmp_path / "once")
+    # As in a large warehouse: several tasks for each step, and several files in a partition.
+    monkeypatch.setattr(frames, "_MOST_ROWS", 60)
+    monkeypatch.setattr(frames, "_LEAST_ROWS", 5)
+    monkeypatch.setattr(deduplicate, "_SMALL_FILE_ROWS", 3)
+    monkeypatch.setattr(deduplicate, "bundles", lambda held: [[file] for file in held])
     chance.shuffle(rows)
     cuts = [0, chance.randrange(200, 290), chance.randrange(300, 325), len(rows)]
     for start, end in pairwise(cuts):
@@ -86,6 +101,33 @@ def test_a_late_posting_rebuilds_its_own_month_and_can_be_forgotten_or_rolled_ba
     assert contents(warehouse) == with_late
     skilltide.maintain(0, warehouse=warehouse)
     assert contents(warehouse) == with_late
+
+
+def test_a_posting_crawled_again_unchanged_rewrites_one_file_and_no_count(warehouse, tmp_path):
+    before = {table: files(warehouse, table) for table in (POSTINGS, POSTING_SKILLS, SKILL_COUNTS, LONG_TAIL)}
+    again = [row | {"crawled_at": "2026-02-03"} for row in fictional.postings()[:1]]
+    assert skilltide.run(fictional.write(again, tmp_path / "again.csv"), warehouse=warehouse).updated == 1
+    assert [len(old - files(warehouse, table)) for table, old in before.items()] == [1, 0, 0, 0]
+    assert query(warehouse, "SELECT max(last_seen_on) AS day FROM postings") == [{"day": date(2026, 2, 3)}]
+
+
+def test_files_that_spark_wrote_itself_are_read_and_changed_like_any_other(spark, year, warehouse, tmp_path):
+    """Earlier warehouses have such files."""
+    stored, run = Warehouse(warehouse), Warehouse(warehouse).published()
+    for table in (OBSERVATIONS, ANNOTATIONS, POSTINGS, POSTING_SKILLS):
+        rows = frames.Frames(spark, stored).read(table, stored.files(table, run))
+        folder, partition = stored.stored(table).new_folder(), [PART] * table.partitioned
+        rows.select(*table.schema.names, *partition).write.partitionBy(partition).parquet(f"file:{folder}")
+        version = stored.stored(table).commit(written(folder))
+        run.versions |= {table.name: version} if table.name in run.versions else {}
+    stored.save(run)
+    edited = [row | {"职位描述": "熟悉Excel", "crawled_at": "2026-02-03"} for row in fictional.postings()[::50]]
+    night = fictional.write(edited + fictional.postings(20, seed=3), tmp_path / "night.csv")
+    skilltide.run(night, warehouse=warehouse)
+    skilltide.run(year / "year.csv", night, warehouse=tmp_path / "once")
+    assert contents(warehouse) == contents(tmp_path / "once")
+    skilltide.forget(night, warehouse=warehouse)
+    assert contents(warehouse) == contents(year / "warehouse")
 
 
 def test_other_options_replace_a_reading_and_a_board_can_be_forgotten(year, warehouse, tmp_path):
