@@ -16,6 +16,10 @@ _ROC_ZERO = 1911
 _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cst": 8, "hkt": 8, "jst": 9, "est": -5, "edt": -4, "pst": -8, "pdt": -7}
 
+# What programs write, and so what most cells hold.
+_ISO = re.compile(
+    r"20\d\d-\d\d-\d\d(?:[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?(?:Z|[+-](?:0\d|1[0-2]):[0-5]\d)?)?", re.A
+)
 _CLOCK = re.compile(
     r"(?:(?<=\d)t)?(?P<half>上午|下午|晚上|凌晨|早上|中午)? ?"
     r"(?:(?<![\d:])|(?<=\d{4}-\d\d-\d\d))(?P<hour>\d\d?)[:时点](?P<minute>\d\d?)分?"
@@ -51,7 +55,7 @@ def parse_time(typed: str, day_first: bool | None = None) -> datetime | None:
     `day_first` settles `03/04/2024`, which is otherwise unknown.
     """
     try:
-        moment = _moment(_cell(typed), day_first)
+        moment = _iso_moment(typed) if _ISO.fullmatch(typed) else _moment(_cell(typed), day_first)
         return moment.astimezone(CHINA) if moment and moment.year in YEARS else None
     except (ValueError, OverflowError):
         return None
@@ -90,6 +94,11 @@ def _own_part(cell: str) -> str:
     """`01-03发布` of `上海 | 3-4年经验 | 01-03发布`."""
     dated = [part.strip() for part in re.split("[|丨,\n]", cell) if re.search("发布|更新", part)]
     return dated[0] if dated and re.search(r"\d|[今昨前]", dated[0]) else cell
+
+
+def _iso_moment(cell: str) -> datetime:
+    moment = datetime.fromisoformat(cell)
+    return moment if moment.tzinfo else moment.replace(tzinfo=CHINA)
 
 
 def _moment(cell: str, day_first: bool | None) -> datetime | None:

@@ -41,7 +41,10 @@ _PASSES = 8
 
 def tidy_spaces(text: str) -> str:
     """Lines joined by single line feeds, none of them empty, with single ordinary spaces and composed accents."""
-    return "\n".join(filter(None, [" ".join(line.split()) for line in normalize("NFC", text).splitlines()]))
+    text = normalize("NFC", text)
+    if " " not in text and text.isprintable():  # No other kind of space is printable.
+        return text
+    return "\n".join(filter(None, [" ".join(line.split()) for line in text.splitlines()]))
 
 
 def plain_text(typed: str) -> str:

@@ -62,6 +62,8 @@ class _Grammar:
 
 
 def _unquoted(cell: str) -> str:
+    if cell[0] == '"' == cell[-1] and len(cell) > 1:
+        return cell[1:-1].replace('""', '"')
     bare = cell.strip(" \r")
     if bare.startswith('="') and bare.endswith('"'):  # How a program tells Excel to keep leading zeros.
         return bare[2:-1]

@@ -30,7 +30,8 @@ def _noise() -> re.Pattern[str]:
 def bare_title(title: str, city: str | None = None) -> str:
     """`【急招】Java开发(J10234) 双休` becomes `java开发`. The posting's own city says nothing more, and goes too."""
     folded = fold(title).replace("c++", "cplusplus").replace("c#", "csharp")
-    bare = _noise().sub(" ", _noise().sub(" ", folded))  # Removing one perk can end the phrase of another.
+    if (bare := _noise().sub(" ", folded)) != folded:
+        bare = _noise().sub(" ", bare)  # Removing one perk can end the phrase of another.
     if city:
         bare = bare.replace(f"{city}市", " ").replace(city, " ")
     return re.sub(r"[\W_]+", "", bare) or re.sub(r"[\W_]+", "", folded)

@@ -101,3 +101,11 @@ def test_a_time_without_a_zone_is_in_china():
 def test_machine_spellings_round_trip(moment):
     assert parse_time(moment.isoformat()) == parse_time(str(moment)) == moment
     assert parse_time(str(int(moment.timestamp()))) == moment.replace(microsecond=0)
+
+
+@given(
+    st.from_regex(r"20[0-7]\d-[01]\d-[0-3]\d", fullmatch=True, alphabet="0123456789-"),
+    st.from_regex(r"([ T][0-2][0-9]:[0-6][0-9]:[0-6][0-9](\.[0-9]{1,7})?(Z|[+-][01][0-9]:[03]0)?)?", fullmatch=True),
+)
+def test_a_time_in_iso_form_reads_as_it_does_among_other_words(day, clock):
+    assert parse_time(day + clock) == parse_time(f"发布于 {day}{clock}")
