@@ -1,7 +1,9 @@
 """Named groups of skills: the shipped ones in `data/skill_groups.csv`, and a user's own in the same form."""
 
+import csv
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -26,9 +28,10 @@ class SkillGroups:
     def __init__(self, user_file: str | PathLike[str] | None = None) -> None:
         self._members: dict[str, list[str]] = {}
         self._spellings: dict[str, str] = {}
-        self._add(SHIPPED)
+        self._add(SHIPPED, enumerate(csv.reader(SHIPPED.read_text(encoding="utf-8").splitlines()), 1))
         if user_file:
-            self._add(Path(user_file).expanduser())
+            file = Path(user_file).expanduser()
+            self._add(file, user_rows(read_user_file(file, "skill_groups"), file))
 
     @property
     def names(self) -> list[str]:
@@ -69,8 +72,7 @@ class SkillGroups:
             spellings = [skill for skill, its_type in _categories()[category] if skill_type in (None, its_type)]
         return tuple(skill.name for skill in map(names.resolve, spellings) if skill)
 
-    def _add(self, file: Path) -> None:
-        rows = user_rows(read_user_file(file, "skill_groups"), file)
+    def _add(self, file: Path, rows: Iterator[tuple[int, list[str]]]) -> None:
         header = [name.lower() for name in next(rows, (0, []))[1]]
         if not {"group", "members"} <= set(header) <= {*_COLUMNS, ""}:
             raise SkilltideError(f"{file} must begin with the columns group and members, and may add aliases and note.")

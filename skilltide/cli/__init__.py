@@ -1,5 +1,7 @@
 """The `skilltide` command. Commands import what they need when they run, so that the others start fast."""
 
+import atexit
+import gc
 import logging
 import sys
 import warnings
@@ -37,6 +39,9 @@ def _log_to_standard_error() -> None:
 
 
 def main() -> None:
+    # Otherwise a fifth of a query's time goes on searching imported modules for garbage, as they load and at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     warnings.filterwarnings("ignore", module=r"pymongo\.")  # Of its own use of another library.
     try:
         app()

@@ -5,13 +5,16 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from typing import Any
+
+import typer
 
 from skilltide.cli.options import Format
 from skilltide.exporting.cells import defused, to_json
 
 TABLE_ROWS = 1000
+_WIDEST_CELL = 80
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -41,18 +44,27 @@ def _table_cell(value: Any) -> str:
     return "" if value is None else _CONTROL.sub(" ", str(value))
 
 
-def _print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def _cell_lines(value: Any) -> list[str]:
+    text = _table_cell(value)
+    if 2 * len(text) <= _WIDEST_CELL:
+        return text.split("\n")
     from rich.console import Console
-    from rich.table import Table
+    from rich.text import Text
+
+    return [line.plain.rstrip() for line in Text(text).wrap(Console(), _WIDEST_CELL, overflow="fold")]
+
+
+def _print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """No figure is cut short to fit a terminal. Rich's own tables take half a second for 300 rows."""
+    from rich.cells import cell_len
 
     shown = list(islice(rows, TABLE_ROWS + 1))
-    table = Table(box=None, pad_edge=False)
-    for index, name in enumerate(columns):
-        numeric = any(isinstance(row[index], int | float | Decimal) for row in shown)
-        table.add_column(_table_cell(name), justify="right" if numeric else "left", max_width=80, overflow="fold")
-    for row in shown[:TABLE_ROWS]:
-        table.add_row(*map(_table_cell, row))
-    # Wider than any terminal, so that no figure is cut short to fit.
-    Console(markup=False, emoji=False, highlight=False, width=10_000).print(table)
+    numeric = [any(isinstance(row[at], int | float | Decimal) for row in shown) for at in range(len(columns))]
+    lines = [list(zip_longest(*map(_cell_lines, row), fillvalue="")) for row in (columns, *shown[:TABLE_ROWS])]
+    widths = [max(map(cell_len, column)) for column in zip(*chain(*lines), strict=True)]
+    for number, line in enumerate(chain(*lines)):
+        gaps = (" " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True))
+        cells = (gap + text if right else text + gap for text, gap, right in zip(line, gaps, numeric, strict=True))
+        typer.secho("  ".join(cells).rstrip(), bold=number < len(lines[0]) or None)
     if len(shown) > TABLE_ROWS:
         print(f"These are the first {TABLE_ROWS:,} rows. --format csv or json prints them all.", file=sys.stderr)
