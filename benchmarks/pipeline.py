@@ -1,74 +1,110 @@
-"""A backfill, the queries and a night on top: python -m benchmarks.pipeline POSTINGS.parquet [--warehouse DIR]"""
+"""Two backfills, the queries, nights on top and a row-wise peer: python -m benchmarks.pipeline POSTINGS.parquet"""
 
 import argparse
+import math
 import random
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 import pyarrow.parquet as pq
 
 import skilltide
 from benchmarks.baseline import baseline_speed
+from benchmarks.market import Market, write
 from benchmarks.processes import Cost, measure
-from skilltide import fictional
+from benchmarks.row_wise import seconds_taken
 
-NIGHT_POSTINGS = 1000
+SMALL_POSTINGS, NIGHT_POSTINGS, PEER_POSTINGS = 131_000, 30_000, 3_000
+NIGHTS: dict[str, dict[str, float]] = {
+    "all new": {"again": 0},
+    "30% seen lately": {},
+    "30% from any month": {"mean_days": math.inf},
+}
 QUERIES = (
-    ("--help",),
-    ("extract", "熟悉Java"),
-    ("top",),
-    ("top", "--city", "深圳"),
-    ("trend", "Java"),
-    ("compare", "北京", "上海"),
-    ("longtail", "--by", "industry"),
-    ("related", "Python"),
-    ("emerging",),
-    ("premium", "Python"),
-    ("forecast", "Java"),
+    "top",
+    "top --city 北京",
+    "top --occupation software --from 2024",
+    "trend Java",
+    "trend Java --city 北京",
+    "compare 北京 上海",
+    "compare 2023 2024",
+    "longtail",
+    "longtail --by city",
+    "longtail --by industry --city 深圳",
+    "longtail --by city --month 2024Q4",
+    "forecast Java",
 )
-
-
-def night(warehouse: Path) -> list[dict[str, str]]:
-    """New postings by known employers, in the month that has most: each text is made of two other real ones."""
-    query = """SELECT title, company, city, description, (SELECT mode(month) FROM postings) || '-15' AS posted_on
-               FROM postings WHERE description IS NOT NULL AND company IS NOT NULL AND city IS NOT NULL
-               ORDER BY posting_id"""
-    rows = skilltide.sql(f"{query} LIMIT {3 * NIGHT_POSTINGS}", warehouse=warehouse).to_dict("records")
-    return [
-        row | {"description": one["description"][:200] + other["description"][-200:]}
-        for row, one, other in zip(rows[::3], rows[1::3], rows[2::3], strict=True)
-    ]
+#: These are timed once.
+LONG_QUERIES = ("related Python", "emerging", "premium Python")
 
 
 def show(name: str, cost: Cost, remark: str = "") -> None:
-    print(
-        f"{name:<28}{cost.seconds:8.2f} s{cost.cpu_seconds:8.1f} CPU s{cost.peak_gigabytes:6.1f} GB  {remark}",
-        flush=True,
-    )
+    figures = f"{cost.seconds:8.2f} s{cost.cpu_seconds:8.1f} CPU s{cost.peak_gigabytes:6.1f} GB"
+    print(f"{name:<40}{figures}  {remark}", flush=True)
+
+
+def load(name: str, file: Path, warehouse: Path) -> Cost:
+    cost = measure("run", file, "--warehouse", warehouse)
+    show(name, cost, str(skilltide.status(warehouse=warehouse).runs[-1].timings))
+    return cost
+
+
+def describe(warehouse: Path) -> None:
+    query = """SELECT count(DISTINCT month) AS months, count(DISTINCT city) AS cities, count(duplicate_of) AS reposts,
+                      count(DISTINCT company_key) AS employers, (SELECT count(*) FROM posting_skills) AS mentions,
+                      (SELECT count(DISTINCT skill) FROM skill_counts) AS skills FROM postings"""
+    size = sum(path.stat().st_size for path in warehouse.rglob("*.parquet"))
+    print(f"  {skilltide.sql(query, warehouse=warehouse).to_dict('records')[0]}, {size / 1e9:.2f} GB on disk")
+
+
+def run_all(real: Path, postings: int, peer: Path | None, folder: Path) -> None:
+    market = Market(real, postings)
+    sizes = {"small": SMALL_POSTINGS, "large": postings, "peer": PEER_POSTINGS}
+    characters = {name: write(market.first(size).backfill(), folder / f"{name}.csv") for name, size in sizes.items()}
+    nights = {name: folder / f"night-{number}.csv" for number, name in enumerate(NIGHTS)}
+    for number, (name, file) in enumerate(nights.items()):
+        write(market.night(number, NIGHT_POSTINGS, **NIGHTS[name]), file)
+    del market
+
+    texts = random.Random(0).sample(pq.read_table(real, columns=["description"])[0].drop_null().to_pylist(), 600)
+    baselines, costs = [baseline_speed(texts)], {}
+    for name in ("small", "large"):
+        costs[name] = load(f"run, {sizes[name]:,} postings", folder / f"{name}.csv", folder / name)
+        describe(folder / name)
+        baselines.append(baseline_speed(texts))
+    print(f"The baseline: {', '.join(f'{speed:,.0f}' for speed in baselines)} characters for each CPU second")
+    for name, cost in costs.items():
+        speed = characters[name] / cost.cpu_seconds
+        print(f"{name}: {characters[name]:,} characters, {speed / mean(baselines):.2f} x the baseline")
+    print(f"The large run takes {costs['large'].seconds / costs['small'].seconds:.2f} x as long as the small")
+
+    for query in (*QUERIES, *LONG_QUERIES):
+        tries = range(3 if query in QUERIES else 1)
+        show(query, min(measure(*query.split(), "--warehouse", folder / "large") for _ in tries))
+
+    alone = load("a night, alone", nights["all new"], folder / "empty")
+    for name, file in nights.items():
+        print(f"  {load(f'a night on top, {name}', file, folder / 'large').seconds / alone.seconds:.2f} x as long")
+
+    if peer:
+        seconds = seconds_taken(folder / "peer.csv", peer)
+        print(f"Row-wise, {PEER_POSTINGS:,} postings: {seconds:.1f} s without start-up")
+        for name, cost in costs.items():
+            print(f"{name}: {characters[name] / cost.seconds / (characters['peer'] / seconds):.1f} x as fast")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--warehouse", type=Path, help="A new folder in which to keep the tables.")
+    parser.add_argument("--postings", type=int, default=1_300_000, help="In the large backfill.")
+    parser.add_argument("--peer", type=Path, help="A folder from `skilltide train --model bilstm-crf-features`.")
+    parser.add_argument("--keep", type=Path, help="A new folder in which to leave the files and the warehouses.")
     given = parser.parse_args()
-    texts = pq.read_table(given.file, columns=["description"])[0].drop_null().to_pylist()
-    characters, baseline = sum(map(len, texts)), baseline_speed(random.Random(0).sample(texts, 600))
-    print(f"{len(texts):,} postings, {characters:,} characters; baseline {baseline:,.0f} for each CPU second")
-    with TemporaryDirectory() as folder:
-        warehouse = given.warehouse or Path(folder, "full")
-        backfill = measure("run", given.file, "--warehouse", warehouse)
-        show("run", backfill, f"{characters / backfill.cpu_seconds / baseline:.2f} x the baseline")
-        print(skilltide.status(warehouse=warehouse).runs[-1].timings)
-        for query in QUERIES:
-            place = () if query[0] in ("--help", "extract") else ("--warehouse", warehouse)
-            show(" ".join(query), min(measure(*query, *place) for _ in range(3)))
-        file = fictional.write(night(warehouse), Path(folder, "night.csv"))
-        alone = measure("run", file, "--warehouse", Path(folder, "empty"))
-        show("a night, alone", alone)
-        on_top = measure("run", file, "--warehouse", warehouse)
-        show("a night, on top", on_top, f"{on_top.seconds / alone.seconds:.2f} x as long")
-        print(skilltide.status(warehouse=warehouse).runs[-1].timings)
+    if given.keep:
+        given.keep.mkdir(parents=True)
+    with TemporaryDirectory() as scratch:
+        run_all(given.file, given.postings, given.peer, given.keep or Path(scratch))
 
 
 if __name__ == "__main__":
