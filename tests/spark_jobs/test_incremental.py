@@ -62,7 +62,7 @@ def test_any_split_in_any_order_with_repeats_gives_the_tables_of_one_load(spark,
     rows = tangled_rows(chance)
     skilltide.run(fictional.write(rows, tmp_path / "all.csv"), warehouse=tmp_path / "once")
     # As in a large warehouse: several tasks for each step, and several files in a partition.
-    monkeypatch.setattr(frames, "_MOST_ROWS", 60)
+    monkeypatch.setattr(frames, "_MOST_ROWS", 100)
     monkeypatch.setattr(frames, "_LEAST_ROWS", 5)
     monkeypatch.setattr(deduplicate, "_SMALL_FILE_ROWS", 3)
     monkeypatch.setattr(deduplicate, "bundles", lambda held: [[file] for file in held])

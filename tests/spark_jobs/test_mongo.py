@@ -7,7 +7,7 @@ import pytest
 
 import skilltide
 from skilltide_core.errors import SkilltideError
-from spark_jobs import ingest
+from spark_jobs.frames import Frames
 from tests.spark_jobs.tables import query
 
 
@@ -24,15 +24,17 @@ def test_crawl_to_tables_with_odd_documents_and_one_written_during_the_read(
             {"company": "既无标题也无描述", "phone": "13812345678"},
         ]
     )
-    plan_the_read = ingest._read_pieces
+    hand_out = Frames.each
 
-    def crawl_meanwhile(job, pieces):
+    def crawl_meanwhile(*arguments):
+        """Between planning the read, and the first work that Spark is given."""
+        patch.undo()
         job_board.add(1, description="精通Rust。")
         skilltide.crawl(site, mongo=mongo_uri)
-        return plan_the_read(job, pieces)
+        return hand_out(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(ingest, "_read_pieces", crawl_meanwhile)
+        patch.setattr(Frames, "each", crawl_meanwhile)
         first = skilltide.run(mongo_uri, warehouse=warehouse)
     assert first.rejected == 1
 
