@@ -34,13 +34,15 @@ SKILL_RUNS = [
     ("crf", "words,pos", 100),
     ("crf", "", 100),
     *((method, "cbow", 100) for method in ("lstm-crf", "gru-crf", "bilstm-crf")),
-    ("bilstm-crf", "", 100),
-    (FEATURES, "cbow", 100),
-    *((FEATURES, f"cbow,{part}", 100) for part in ("seg", "pos", "con", "join")),
-    *((method, without, share) for method, without in ((FEATURES, "cbow"), ("cnn", "")) for share in (75, 50, 25)),
     ("idcnn-crf", "cbow", 100),
-    ("tri-training", "cbow", 100),
-    ("bert-bilstm-crf", "fine-tuning", 100),
+    (FEATURES, "cbow", 100),
+    *((method, without, share) for method, without in ((FEATURES, "cbow"), ("cnn", "")) for share in (75, 50, 25)),
+    *((FEATURES, f"cbow,{part}", 50) for part in ("seg", "pos", "con", "join")),
+    # These are slow to train on all the labels, and are meant for few.
+    ("bilstm-crf", "cbow", 25),
+    ("bilstm-crf", "", 25),
+    ("tri-training", "cbow", 25),
+    ("bert-bilstm-crf", "fine-tuning", 25),
 ]
 SEEDS = (0, 1, 2)
 

@@ -1,5 +1,6 @@
 """The ways to train a tagger, and the choices that each offers."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -46,6 +47,7 @@ class Plan:
     device: str = "cpu"
     seed: int = 0
     without: frozenset[str] = frozenset()
+    leading_texts: float = math.inf  # How many of the labelled texts are from the first file.
 
     def __post_init__(self) -> None:
         if self.model not in list(Method):

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NotRequired, TypedDict, Unpack
+from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypedDict, Unpack
 
 import numpy as np
 
@@ -60,7 +60,7 @@ def cross_validate(labels: Files, folds: int = 5, **choices: Unpack[Choices]) ->
 
 def check_labels(labels: Files, *, dev: File | None = None, encoding: str | None = None) -> "pd.DataFrame":
     """The number of `spans` of each `type`. Doubts are logged as warnings, and faults are raised."""
-    return _frame(("type", "spans"), count_types(checked_labels(labels, dev, encoding)[0]).items())
+    return _frame(("type", "spans"), count_types(checked_labels(labels, dev, encoding).texts).items())
 
 
 def evaluate(
@@ -79,13 +79,21 @@ def scores_of(labels: File, model: File | None, device: str | None, encoding: st
     return score_tagger(tagger, labelled)
 
 
-def checked_labels(labels: Files, dev: File | None, encoding: str | None) -> tuple[list[Labelled], list[Labelled]]:
-    files = [labels] if isinstance(labels, File) else labels
-    labelled = [text for file in files for text in read_labels(Path(file).expanduser(), encoding)]
+class Labels(NamedTuple):
+    texts: list[Labelled]
+    held_out: list[Labelled]
+    leading: int  # How many of the texts are from the first file.
+
+
+def checked_labels(labels: Files, dev: File | None, encoding: str | None) -> Labels:
+    files = [
+        read_labels(Path(file).expanduser(), encoding) for file in ([labels] if isinstance(labels, File) else labels)
+    ]
+    labelled = [text for file in files for text in file]
     held_out = read_labels(Path(dev).expanduser(), encoding) if dev else []
     for doubt in doubts(labelled, held_out):
         log.warning("warning: %s", doubt)
-    return labelled, held_out
+    return Labels(labelled, held_out, len(files[0]))
 
 
 @dataclass(frozen=True)
@@ -128,7 +136,8 @@ class Training:
         if terms and not plan.has_lexicon:
             log.warning("warning: %s does not use --terms.", plan.model)
         known = read_terms(terms, encoding) if terms else set()
-        return cls(plan, *checked_labels(labels, dev, encoding), unlabelled, known, encoding)
+        labelled, held_out, leading = checked_labels(labels, dev, encoding)
+        return cls(replace(plan, leading_texts=leading), labelled, held_out, unlabelled, known, encoding)
 
     def run(self, output: Path) -> Scores | None:
         """Trains a model, and scores it on the held-out texts if there are any."""
@@ -153,7 +162,8 @@ class Training:
                 [t for t in self.labelled if (fold_of[t.text] == fold) == side] for side in (True, False)
             )
             with tempfile.TemporaryDirectory() as scratch:
-                plan = replace(self.plan, teacher=Path(scratch, "teacher"))
+                leading = sum(fold_of[t.text] != fold for t in self.labelled[: int(self.plan.leading_texts)])
+                plan = replace(self.plan, teacher=Path(scratch, "teacher"), leading_texts=leading)
                 if scores := replace(self, plan=plan, labelled=outside, held_out=inside).run(Path(scratch, "model")):
                     figures.append((*scores.places[:3], scores.typed.f1))
         rows = [*enumerate(figures, 1), ("mean", np.mean(figures, 0)), ("sd", np.std(figures, 0, ddof=1))]

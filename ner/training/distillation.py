@@ -27,7 +27,7 @@ from ner.training.unlabelled import Pool, rank_pool
 from skilltide_core.errors import SkilltideError
 
 #: A student's passes over the labels, and over the teacher's labels.
-MIXED_EPOCHS, TAUGHT_EPOCHS = 2, 4
+MIXED_EPOCHS, TAUGHT_EPOCHS = 2, 3
 VOTERS, VOTED_CHARACTERS = 3, 6_000_000
 #: The small taggers share the rest of the vote. They err in other places than the teacher does, and so improve on it.
 TEACHER_SHARE = 0.8
@@ -70,12 +70,17 @@ def distil(job: Job, plan: Plan, sentences: list[LabelledSentence], phrases: Phr
 def lesson(
     job: Job, sentences: list[LabelledSentence], phrases: Phrases, chosen: Pool, targets: np.ndarray, epochs: float
 ) -> tuple[Lexicon, Examples, np.ndarray]:
-    """The labelled sentences mixed with `epochs` passes over the chosen ones, whose terms join the lexicon."""
+    """The labelled sentences mixed with `epochs` passes over the chosen ones, whose terms join the lexicon.
+
+    The lesson ends with the first file's labels alone, so that where labellers differ in taste, theirs prevails.
+    """
     both = sentences + with_spans(chosen.strings, chosen.text, targets)
     lexicon, examples = lexicon_and_examples(both, np.concatenate([targets_of(sentences, job.types), targets]), phrases)
-    labelled = job.order(examples.batch.lengths[: len(sentences)], None, MIXED_EPOCHS)
+    labelled = job.order(examples.batch.lengths[: len(sentences)], None, MIXED_EPOCHS - 1)
+    leading = np.array([sentence.text < job.leading_texts for sentence in sentences])
     taught = job.shuffled(np.arange(len(sentences), len(both)), epochs)
-    return lexicon, examples, job.random.permutation(np.concatenate([labelled, taught]))
+    mixed = job.random.permutation(np.concatenate([labelled, np.flatnonzero(~leading), taught]))
+    return lexicon, examples, np.concatenate([mixed, job.random.permutation(np.flatnonzero(leading))])
 
 
 def load_teacher(folder: Path, device: str) -> Tagger:

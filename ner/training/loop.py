@@ -33,6 +33,7 @@ class Job:
     device: str
     random: np.random.Generator
     typed: bool = False  # Whether the CRF's chain is.
+    leading_texts: float = math.inf  # How many of the labelled texts are from the first file.
     threshold: float = 0.4  # The least probability of a span. F1 is flat from here to 0.5.
 
     @property

@@ -37,7 +37,8 @@ def train(
     """`held_out` is only kept out of the unlabelled texts. Nothing is learnt from it or chosen by it."""
     check_writable(plan.output)
     torch.manual_seed(plan.seed)
-    job = Job(list(count_types(labelled)), plan.device, np.random.default_rng(plan.seed), _typed(plan, labelled))
+    random = np.random.default_rng(plan.seed)
+    job = Job(list(count_types(labelled)), plan.device, random, _typed(plan, labelled), plan.leading_texts)
     sentences = labelled_sentences(labelled)
     if not any(sentence.spans for sentence in sentences):
         raise SkilltideError("There is no labelled span to learn from.", "Label more texts, or use fewer folds.")

@@ -1,11 +1,13 @@
 """Trains the convolutional tagger and saves it in int8."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from ner.arrays import lengths_of
 from ner.embeddings import TABLES
 from ner.engines import NETWORK
 from ner.folder import write_model
@@ -15,18 +17,24 @@ from ner.networks.convolutional import ConvolutionalTagger
 from ner.training.examples import Examples, character_rows, targets_of
 from ner.training.export import onnx_graph, quantise
 from ner.training.loop import Job, fit_tagger
+from ner.training.swaps import swapped_copies
 from ner.training.terms import Phrases, lexicon_and_examples
 
 WIDTH, DILATIONS = 96, (1, 2, 4, 8)
-_BATCH, _EPOCHS = 4096, 3
+_BATCH, _EPOCHS, _LEAST_CHARACTERS, _MOST_VERSIONS = 4096, 3, 1_000_000, 10
 _CALIBRATION_SENTENCES = 1500
 
 
 def train_cnn(
     job: Job, sentences: Sequence[LabelledSentence], phrases: Phrases, folder: Path, epochs: float | None = None
 ) -> None:
-    lexicon, examples = lexicon_and_examples(sentences, targets_of(sentences, job.types), phrases)
-    train_student(job, lexicon, examples, job.order(examples.batch.lengths, epochs, _EPOCHS), folder)
+    """More than a few passes would learn the labels by heart, so those see copies with swapped mentions."""
+    order = job.order(lengths_of([sentence.string for sentence in sentences]), epochs, _EPOCHS, _LEAST_CHARACTERS)
+    passes = len(order) / len(sentences)
+    versions = min(math.ceil(passes / 2), _MOST_VERSIONS) if passes > _EPOCHS else 1
+    every = [*sentences, *swapped_copies(sentences, versions - 1, job.random)]
+    lexicon, examples = lexicon_and_examples(every, targets_of(every, job.types), phrases)
+    train_student(job, lexicon, examples, job.shuffled(np.arange(len(every)), len(order) / len(every)), folder)
 
 
 def train_student(

@@ -62,7 +62,7 @@ def train(
     from skilltide.training import FOLD_COLUMNS, Choices, Training, checked_labels
 
     if check:
-        print_rows(("type", "spans"), count_types(checked_labels(labels, dev, encoding)[0]).items(), form)
+        print_rows(("type", "spans"), count_types(checked_labels(labels, dev, encoding).texts).items(), form)
         return
     if output is None and folds is None:
         raise SkilltideError("There is nowhere to write the model.", "Give --output DIR, or --folds K to only score.")

@@ -133,4 +133,4 @@ def test_cuda_without_a_gpu_is_an_error():
 
 def test_the_shipped_tagger_keeps_its_accuracy(tagger, shared_data):
     labelled = read_labels(shared_data / "labels" / "dev.jsonl")
-    assert score_spans(labelled, tagger.tag([text for text, _ in labelled]))[0].f1 >= 0.87
+    assert score_spans(labelled, tagger.tag([text for text, _ in labelled]))[0].f1 >= 0.875
