@@ -28,7 +28,7 @@ def doubts(labelled: Sequence[Labelled], held_out: Sequence[Labelled]) -> Iterat
     yield from _of_sentences(labelled, sum(counts.values()))
     spellings = defaultdict(list)
     for kind in counts:
-        spellings[kind.casefold()].append(kind)
+        spellings["".join(filter(str.isalnum, kind.casefold()))].append(kind)
     yield from (f"{' and '.join(same)} count as different types." for same in spellings.values() if len(same) > 1)
     if few := [f"{kind} ({count})" for kind, count in counts.items() if count < FEW_SPANS]:
         yield f"These types have too few spans to be learnt well: {', '.join(few)}."

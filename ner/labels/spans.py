@@ -1,5 +1,6 @@
 """A labelled text, and what makes its spans valid."""
 
+import unicodedata
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
@@ -29,7 +30,13 @@ def checked(text: str, spans: Iterable[Span]) -> Labelled:
             )
         covered = text[start:end]
         if covered.strip():
-            kept.add((end - len(covered.lstrip()), start + len(covered.rstrip()), kind.strip()))
+            kept.add(
+                (
+                    end - len(covered.lstrip()),
+                    start + len(covered.rstrip()),
+                    unicodedata.normalize("NFKC", kind).strip(),
+                )
+            )
     ordered = sorted(kept)
     for first, second in pairwise(ordered):
         if first[1] > second[0]:

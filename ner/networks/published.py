@@ -15,8 +15,8 @@ from ner.networks.running import NetworkEngine, with_weights
 from ner.word_features import SIZES, character_columns, needs_parts_of_speech
 
 EMBEDDING, FEATURE, HIDDEN = 100, 20, 100
-EMBEDDING_SPREAD = 0.3
-_DROPOUT = 0.25
+EMBEDDING_SPREAD = 0.7
+_DROPOUT = 0.1
 _DEVICE_BUDGET = 131_072
 _DILATIONS, _BLOCKS = (1, 1, 2), 4
 _CELLS = {"lstm-crf": nn.LSTM, "gru-crf": nn.GRU, "bilstm-crf": nn.LSTM, "bilstm-crf-features": nn.LSTM}

@@ -65,8 +65,9 @@ def fit(
     optimisers: Sequence[torch.optim.Optimizer],
     steps: Sequence[Step],
     loss_of: Callable[[Step], torch.Tensor],
+    falling: float = 1 - WARM_UP,
 ) -> None:
-    """Takes one update for each step. Learning rates rise briefly and then fall in a line to zero."""
+    """Takes one update for each step. Learning rates rise briefly, and fall to zero over the last `falling` of them."""
     groups = [(group, group["lr"]) for optimiser in optimisers for group in optimiser.param_groups]
     device = next(network.parameters()).device.type
     losses, reported = [], time.monotonic()
@@ -74,7 +75,7 @@ def fit(
     for done, step in enumerate(steps, 1):
         progress = (done - 0.5) / len(steps)
         for group, peak in groups:
-            group["lr"] = peak * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
+            group["lr"] = peak * min(progress / WARM_UP, 1, (1 - progress) / falling)
         with mixed_precision(device):
             loss = loss_of(step)
         loss.backward()
@@ -89,7 +90,12 @@ def fit(
 
 
 def fit_tagger(
-    job: Job, network: Any, optimisers: Sequence[torch.optim.Optimizer], examples: Examples, steps: list[np.ndarray]
+    job: Job,
+    network: Any,
+    optimisers: Sequence[torch.optim.Optimizer],
+    examples: Examples,
+    steps: list[np.ndarray],
+    falling: float = 1 - WARM_UP,
 ) -> None:
     """For any network whose `inputs(batch)` gives the arguments from which it scores each character."""
     usual = examples.characters_per_step(steps)
@@ -100,7 +106,7 @@ def fit_tagger(
         some.batch.columns[FIRST_TERM_COLUMN:, np.repeat(unaided, some.batch.lengths)] = 0
         return tagging_loss(network(**tensors(network.inputs(some.batch), job.device)), some, job.typed) / usual
 
-    fit(network, optimisers, steps, loss_of)
+    fit(network, optimisers, steps, loss_of, falling)
 
 
 def tagging_loss(scores: torch.Tensor, examples: Examples, typed: bool) -> torch.Tensor:

@@ -21,9 +21,9 @@ from ner.training.loop import Job, fit_tagger
 from ner.training.unlabelled import Pool
 from ner.word_features import CHARACTERS
 
-RATE, SENTENCES = 1e-3, 20
+RATE, SENTENCES, _FALLING = 1e-3, 20, 0.25
 #: At this rate a recurrent network needs some thousands of updates, however small the training set.
-EPOCHS, LEAST_CHARACTERS = 5, 2_000_000
+EPOCHS, LEAST_CHARACTERS = 4, 1_600_000
 CBOW_CHARACTERS, _CBOW_EPOCHS = 10_000_000, 3
 log = logging.getLogger("skilltide")
 
@@ -66,7 +66,7 @@ def _cbow(sentences: Sequence[str], characters: np.ndarray, seed: int) -> tuple[
 
 def fit_published(job: Job, network: CharacterNetwork, examples: Examples, order: np.ndarray) -> None:
     optimiser = torch.optim.Adam(network.parameters(), RATE, fused=True)
-    fit_tagger(job, network, [optimiser], examples, examples.steps_alike(order, SENTENCES, job.random))
+    fit_tagger(job, network, [optimiser], examples, examples.steps_alike(order, SENTENCES, job.random), _FALLING)
 
 
 def save_published(job: Job, plan: Plan, network: CharacterNetwork, examples: Examples) -> None:

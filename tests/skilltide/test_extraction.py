@@ -4,6 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import skilltide
 from skilltide.extraction import extract
 from skilltide_core.errors import SkilltideError
 
@@ -33,3 +34,22 @@ def test_several_texts_keep_their_labels_and_missing_ones_have_no_skills():
 def test_what_is_not_text_is_refused(texts):
     with pytest.raises(SkilltideError):
         extract(texts)
+
+
+def test_the_profile_tagger_reads_a_researchers_biography():
+    text = "沈若兰，女，博士，南京大学教授。主持国家自然科学基金面上项目，在《化学学报》和ICML 2022发表论文。"
+    found = skilltide.extract(text, model="profile")
+    assert dict(zip(found["text"], found["type"], strict=True)) == {
+        "沈若兰": "NAME",
+        "博士": "EDU",
+        "南京大学": "ORG",
+        "教授": "TITLE",
+        "国家自然科学基金面上项目": "PROJ",
+        "化学学报": "JOUR",
+        "ICML 2022": "CONF",
+    }
+
+
+def test_the_profile_tagger_reaches_its_score_on_resume_ner(shared_data):
+    scores = skilltide.evaluate(shared_data / "ner/resume/test.char.bmes", model="profile").set_index("type")
+    assert scores.loc["all, typed", "f1"] >= 0.945
