@@ -32,7 +32,7 @@ def swapped(
     for start, end, kind in sentence.spans:
         others, mention = mentions.get(kind), sentence.string[start:end]
         if others and random.random() < _SWAPPED:
-            mention = others[random.integers(len(others))]
+            mention = others[int(random.integers(len(others)))]
         copy += sentence.string[done:start] + mention
         moved.append((len(copy) - len(mention), len(copy), kind))
         done = end
