@@ -1,18 +1,17 @@
-"""From a term as written to its one skill."""
+"""From a term as written to its one skill.
 
-import hashlib
+Every analysis imports this, so what only some of them need is imported where it is used.
+"""
+
 from collections import Counter, defaultdict
-from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from ner.skills.spelling import fold_term, key_of
 from ner.skills.table import DATA, Skill, shipped_index
-from ner.skills.user_file import apply_rows, read_rows
 from ner.skills.variants import LONGEST_VARIANT, Variants
 from skilltide_core.folding import fold_table
-from skilltide_core.user_tables import read_user_file
 
 REMEMBERED_TERMS = 1 << 17
 _CANDIDATES = 100
@@ -26,6 +25,8 @@ class SkillNames:
         self._user = (user_content, user_name)
         self._index = shipped_index()
         if user_content:
+            from ner.skills.user_file import apply_rows, read_rows
+
             apply_rows(self._index, list(read_rows(user_content, user_name)))
         self._variants = Variants(self._index.by_key)
         self._remembered = lru_cache(REMEMBERED_TERMS)(self._look_up)
@@ -51,6 +52,8 @@ class SkillNames:
 
     def suggest(self, term: str, limit: int = 3) -> list[Skill]:
         """Skills with a name or alias that is spelt like the term, nearest first."""
+        from difflib import SequenceMatcher
+
         key = key_of(fold_term(term))[:LONGEST_VARIANT]
         sharing = Counter(listed for pair in _pairs(key) for listed in self._keys_by_pair.get(pair, ()))
         candidates = sorted(sharing, key=lambda listed: (-sharing[listed] / (len(listed) + len(key)), listed))
@@ -70,6 +73,8 @@ class SkillNames:
     @cached_property
     def fingerprint(self) -> str:
         """Changes with the shipped table, the user's file and the rules, which are this package's code."""
+        import hashlib
+
         files = sorted([*DATA.glob("*.csv"), *DATA.parent.glob("*.py")])
         digest = hashlib.sha256()
         for part in (*map(Path.read_bytes, files), fold_table().encode(errors="surrogatepass"), self._user[0]):
@@ -90,4 +95,6 @@ def load_skill_names(user_file: Path | None = None) -> SkillNames:
     """The shipped table, changed by the user's file as it is now."""
     if user_file is None:
         return _cached_names(b"", "")
+    from skilltide_core.user_tables import read_user_file
+
     return _cached_names(read_user_file(user_file, "skill_aliases"), str(user_file))

@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,14 +20,14 @@ class Skill(NamedTuple):
     english: str | None = None
 
 
-@dataclass
 class Index:
     """Skills by the keys of their spellings, and what is never counted."""
 
-    by_key: dict[str, Skill] = field(default_factory=dict)
-    by_key_and_type: dict[tuple[str, str | None], Skill] = field(default_factory=dict)
-    excluded_keys: set[str] = field(default_factory=set)
-    excluded_skills: set[Skill] = field(default_factory=set)
+    def __init__(self, excluded_keys: set[str]) -> None:
+        self.by_key: dict[str, Skill] = {}
+        self.by_key_and_type: dict[tuple[str, str | None], Skill] = {}
+        self.excluded_keys = excluded_keys
+        self.excluded_skills: set[Skill] = set()
 
     def add(self, key: str, span_type: str | None, skill: Skill) -> None:
         if span_type:
@@ -72,7 +71,7 @@ def shipped_spellings() -> Iterator[tuple[str, str | None, Skill]]:
             yield english, None, skill
         if aliases:
             for alias in aliases.split("|"):
-                yield *split_alias(alias), skill
+                yield (*split_alias(alias), skill) if "@" in alias else (alias, None, skill)
 
 
 def shipped_index() -> Index:

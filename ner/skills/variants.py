@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from string import ascii_lowercase
 
 from ner.skills.spelling import key_of
@@ -26,6 +27,7 @@ class Variants:
             for affix in affixes.split("|"):
                 self._affixes[place].setdefault(affix, set()).update(applies_to.split("|"))
         self._every = {place: tuple(affixes) for place, affixes in self._affixes.items()}
+        self._shortened_keys = cache(self._shorten_keys)
 
     def find(self, term: str) -> Skill | None:
         if len(term) > LONGEST_VARIANT:
@@ -85,10 +87,16 @@ class Variants:
         """Only tools' own names are mended: `contact management` is no slip for `contract management`."""
         if len(key) < 5 or not (key.isascii() and key.isalpha()):
             return None
+        # Two words that are one slip apart are the same once a letter is dropped from either or both.
+        if self._shortened_keys(key[0]).isdisjoint(_shortened(key)):
+            return None
         near = {self._skills[meant] for meant in self._skills.keys() & _slips(key)}
         if len(near) == 1 and (skill := near.pop()).type == "tool" and skill.name.isascii():
             return skill
         return None
+
+    def _shorten_keys(self, initial: str) -> set[str]:
+        return {short for key in self._skills if key[:1] == initial and key.isascii() for short in _shortened(key)}
 
 
 def _kinds_of(skill: Skill, spelling: str) -> set[str | None]:
@@ -100,6 +108,11 @@ def _between_words(term: str, cut: int) -> bool:
     """An English affix is a word of its own: `storybook` does not end in `book`."""
     pair = term[cut - 1 : cut + 1]
     return not (pair.isascii() and pair.isalpha())
+
+
+def _shortened(word: str) -> list[str]:
+    """The word less each letter but its first, and the whole word."""
+    return [word[:at] + word[at + 1 :] for at in range(1, len(word) + 1)]
 
 
 def _slips(typed: str) -> Iterator[str]:

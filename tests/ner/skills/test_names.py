@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ner.skills import TYPES, Skill, fold_term, load_skill_names
+from ner.skills import TYPES, Skill, fold_term, load_skill_names, variants
 from ner.skills import names as names_module
 from ner.skills.table import DATA, shipped_spellings
 
@@ -140,3 +140,9 @@ def test_the_fingerprint_follows_the_table_and_the_rules(edited, tmp_path, monke
     with (copy / edited).open("a") as file:
         file.write("x")
     assert names_module.SkillNames().fingerprint != before
+
+
+@given(st.text("abe", min_size=5, max_size=12))
+def test_the_quick_check_for_slips_rules_none_out(typed):
+    shortened = set(variants._shortened(typed))
+    assert [meant for meant in variants._slips(typed) if shortened.isdisjoint(variants._shortened(meant))] == []
