@@ -5,7 +5,6 @@ sentences and then its spans. The profiles are model-written, with their spans i
 """
 
 import argparse
-import csv
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,7 +14,7 @@ import xxhash
 
 from ner.labels import Labelled
 from ner.markup import readable_text
-from ner.sentences import HEADINGS, split_sentences
+from ner.sentences import read_headings, split_sentences
 from skilltide_core.postings.files import read_options, read_texts
 
 LABELS = Path(__file__).with_name("labels")
@@ -29,12 +28,11 @@ def sentence_key(sentence: str) -> str:
 def skill_labels(postings: Path) -> Iterator[Labelled]:
     """Each labelled sentence, under a heading of its section."""
     waiting = dict(line.split("\t") for line in (LABELS / "skills.tsv").read_text().splitlines())
-    with HEADINGS.open(encoding="utf-8") as file:
-        headings = ["", *(f"{row['headings'].split()[0]}:\n" for row in csv.DictReader(file))]
+    leads = [f"{headings[0]}:\n" if headings else "" for headings in read_headings()]
     for _, texts in read_texts(postings, read_options()):
         for sentence in split_sentences([readable_text(text) for text in texts]).strings:
             if (spans := waiting.pop(sentence_key(sentence), None)) is not None:
-                lead = headings[ord(sentence[0])]
+                lead = leads[ord(sentence[0])]
                 found = re.findall(r"(\d+)-(\d+)(\w)", spans)
                 yield Labelled(
                     lead + sentence[1:], [(len(lead) + int(a), len(lead) + int(b), TYPES[k]) for a, b, k in found]

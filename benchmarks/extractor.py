@@ -2,10 +2,7 @@
 
 import argparse
 import random
-import resource
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -14,6 +11,7 @@ import orjson
 import pyarrow.parquet as pq
 
 from benchmarks.baseline import baseline_speed
+from benchmarks.processes import measure
 from ner.tagging import load_tagger, model_folder
 
 _BASELINE_POSTINGS = 600
@@ -21,11 +19,7 @@ _BASELINE_POSTINGS = 600
 
 def command_seconds(*arguments: str | Path) -> float:
     """CPU seconds of the whole command, from start-up to the last byte written."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    program = Path(sys.executable).with_name("skilltide")
-    subprocess.run([program, "extract", "--device", "cpu", *arguments], stdout=subprocess.DEVNULL, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return measure("extract", "--device", "cpu", *arguments).cpu_seconds
 
 
 def tagging_seconds(texts: list[str]) -> float:

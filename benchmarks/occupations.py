@@ -50,13 +50,13 @@ def main() -> None:
         return rows.title.tolist(), rows.description.tolist()
 
     shipped, industry = load_classifier(), load_industry_classifier()
+
+    def with_industry(rows: pd.DataFrame) -> list[str | None]:
+        employers = list(rows.get("company", rows.title))
+        return classify_together([shipped, industry], *columns(rows), employers)[0][0]
+
     report("Shipped", lambda rows: shipped.classify(*columns(rows))[0])
-    report(
-        "Shipped, with the industry as well",
-        lambda rows: classify_together([shipped, industry], *columns(rows), list(rows.get("company", rows.title)))[0][
-            0
-        ],
-    )
+    report("Shipped, with the industry as well", with_industry)
     if not arguments.shipped_only:
         texts, labels = texts_of(train), train.occupation.tolist()
         plain = train_classifier(labels, columns(train), Recipe())

@@ -85,15 +85,15 @@ def likely_spans(marginals: np.ndarray, threshold: float) -> tuple[np.ndarray, n
     singles = np.flatnonzero(alone > threshold)
     found = [(singles, singles + 1, alone[singles])]
     start = at = np.flatnonzero(_total(marginals[BEGIN]) > threshold)
-    probability = marginals[BEGIN][:, start]
+    probability = marginals[BEGIN].take(start, 1)
     while len(start):
         at = at + 1
-        inside, end = marginals[INSIDE][:, at], marginals[END][:, at]
+        inside, end = marginals[INSIDE].take(at, 1), marginals[END].take(at, 1)
         share = probability / np.maximum(inside + end, 1e-30)
         ending, probability = _total(share * end), share * inside
-        done, going = ending > threshold, _total(probability) > threshold
+        done, going = np.flatnonzero(ending > threshold), np.flatnonzero(_total(probability) > threshold)
         found.append((start[done], at[done] + 1, ending[done]))
-        start, at, probability = start[going], at[going], probability[:, going]
+        start, at, probability = start[going], at[going], probability.take(going, 1)
     start, end, probability = map(np.concatenate, zip(*found, strict=True))
     keep = np.argsort(start, kind="stable")
     while len(clash := np.flatnonzero(end[keep[:-1]] > start[keep[1:]])):

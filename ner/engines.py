@@ -1,7 +1,5 @@
 """An engine runs one architecture on one device. `Tagger` does everything that they share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -9,13 +7,12 @@ import numpy as np
 
 from ner.arrays import by_budget, offsets_of
 from ner.embeddings import TABLES, table_rows
+from ner.extras import needing_training_extra
 from ner.features import Batch, neighbours
 from ner.folder import Card
 from ner.methods import Method
 from ner.word_features import character_columns, needs_parts_of_speech
-from skilltide_core.errors import SkilltideError
 
-ARCHITECTURES = [method for method in Method if method != Method.distilled]
 NETWORK = "network.onnx"
 _CACHED_CHARACTERS = 2048  # One layer's input and output for this many stay in the processor's cache.
 
@@ -34,8 +31,8 @@ class OnnxEngine:
 
     budget, parts_of_speech, overlaps = 32_768, False, False
 
-    def __init__(self, folder: Path, card: Card, weights: dict[str, np.ndarray], threads: int) -> None:
-        self._session = _session(folder, threads)
+    def __init__(self, folder: Path, card: Card, weights: dict[str, np.ndarray]) -> None:
+        self._session = _session(folder)
         self._weights, self._dilations = weights, card.settings["dilations"]
 
     def scores(self, batch: Batch) -> np.ndarray:
@@ -56,7 +53,7 @@ class SentenceEngine:
     budget, overlaps = 32_768, False
 
     def __init__(self, folder: Path, card: Card, weights: dict[str, np.ndarray]) -> None:
-        self._session, self._characters = _session(folder, 1), weights["characters"]
+        self._session, self._characters = _session(folder), weights["characters"]
         self.parts_of_speech = needs_parts_of_speech(card.settings["parts"])
 
     def scores(self, batch: Batch) -> np.ndarray:
@@ -65,26 +62,18 @@ class SentenceEngine:
         return np.ascontiguousarray(np.concatenate([self._session.run(None, one)[0] for one in inputs]).T)
 
 
-def _session(folder: Path, threads: int) -> Any:
+def _session(folder: Path) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.enable_mem_pattern = threads, False
+    options.intra_op_num_threads, options.enable_mem_pattern = 1, False
     return onnxruntime.InferenceSession((folder / NETWORK).read_bytes(), options, ["CPUExecutionProvider"])
 
 
-@contextmanager
-def needing_extra(extra: str, purpose: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise SkilltideError(f"{purpose} needs {error.name}.", f"Run: pip install 'skilltide[{extra}]'") from error
-
-
-def load_engine(folder: Path, card: Card, weights: dict[str, np.ndarray], device: str, threads: int) -> Engine:
+def load_engine(folder: Path, card: Card, weights: dict[str, np.ndarray], device: str) -> Engine:
     match card.architecture, device:
         case Method.cnn, "cpu":
-            return OnnxEngine(folder, card, weights, threads)
+            return OnnxEngine(folder, card, weights)
         case Method.cnn, _:
             from ner.networks.quantised import QuantisedEngine
 
@@ -94,9 +83,9 @@ def load_engine(folder: Path, card: Card, weights: dict[str, np.ndarray], device
 
             return CrfsuiteEngine(folder, card)
         case Method.bert | Method.bert_bilstm_crf, _:
-            with needing_extra("train", "A BERT tagger"):
+            with needing_training_extra("A BERT tagger"):
                 from ner.networks.bert import bert_engine
-            return bert_engine(folder, card, weights, device, threads)
+            return bert_engine(folder, card, weights, device)
         case _, "cpu":
             return SentenceEngine(folder, card, weights)
     from ner.networks.published import published_engine

@@ -5,12 +5,12 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import rjieba
 
 from ner import lexicon
 from ner.arrays import by_budget, code_points, from_code_points, lengths_of, offsets_of
 from ner.sentences import SECTIONS
 
+# Stored models know a part by its place here, so the second `v` stays.
 _PARTS = "x n v vn eng m a ad an b c d f i j l ng nr nrt ns nt nz p q r s t u uj ul v vg z zg k"
 PARTS_OF_SPEECH = _PARTS.split()
 _PART_CODES = {part: code for code, part in enumerate(PARTS_OF_SPEECH)}
@@ -40,8 +40,15 @@ def lower(points: np.ndarray) -> np.ndarray:
     return np.where(_shapes().take(points) == 2, points + 0x20, points)
 
 
+def lower_points(sentences: Sequence[str]) -> np.ndarray:
+    """What `Batch.points` would be."""
+    return lower(code_points("".join(sentences)))
+
+
 def build_batch(sentences: Sequence[str], terms: lexicon.Lexicon, parts_of_speech: bool = False) -> Batch:
     """Parts of speech are left at zero unless asked for: they make segmenting five times as slow."""
+    import rjieba  # Loads its dictionary, which takes longer than anything else in starting up.
+
     lengths = lengths_of(sentences)
     cased = code_points("".join(sentences))
     points = lower(cased)

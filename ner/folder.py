@@ -1,7 +1,8 @@
 """A model folder: `model.json`, `weights.safetensors` and whatever else its architecture needs. Nothing is pickled."""
 
+import hashlib
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -49,11 +50,8 @@ def read_card(folder: Path) -> Card:
 
 
 def file_digest(path: Path) -> str:
-    digest = xxhash.xxh3_64()
     with path.open("rb") as file:
-        while block := file.read(1 << 18):
-            digest.update(block)
-    return digest.hexdigest()
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
 
 
 def read_weights(folder: Path, card: Card) -> dict[str, np.ndarray]:
@@ -64,12 +62,22 @@ def read_weights(folder: Path, card: Card) -> dict[str, np.ndarray]:
     return load_file(folder / WEIGHTS)
 
 
-def check_writable(folder: Path) -> None:
-    """Before a long training: the folder can be written, and holds nothing but an earlier model."""
+def check_writable(folder: Path, architectures: Collection[str]) -> None:
+    """Before a long training: the folder can be written, and holds nothing but an earlier model of the same kind."""
     folder.mkdir(parents=True, exist_ok=True)
-    if any(folder.iterdir()) and not (folder / WEIGHTS).exists():
-        raise SkilltideError(f"{folder} holds files that are not a model.", "Give a new or empty folder.")
+    if any(folder.iterdir()) and (earlier := _earlier_model(folder)[0]) not in architectures:
+        held = f"another kind of model ({earlier}), which would be lost" if earlier else "files that are not a model"
+        raise SkilltideError(f"{folder} holds {held}.", "Give a new or empty folder.")
     tempfile.TemporaryFile(dir=folder).close()
+
+
+def _earlier_model(folder: Path) -> tuple[str | None, list[Path]]:
+    """The architecture and the files of the model there, which may be damaged or of another format."""
+    try:
+        card = orjson.loads((folder / CARD).read_bytes())
+        return card["architecture"], [path for path in folder.iterdir() if path.name in card["digests"]]
+    except (FileNotFoundError, ValueError, TypeError, KeyError):
+        return None, []
 
 
 def write_model(
@@ -84,7 +92,10 @@ def write_model(
     card = Card(architecture, labels, settings, {name: xxhash.xxh3_64_hexdigest(data) for name, data in files.items()})
     files[CARD] = orjson.dumps({"format": FORMAT, **asdict(card)}, option=orjson.OPT_INDENT_2) + b"\n"
     folder.mkdir(parents=True, exist_ok=True)
+    outdated = [path for path in _earlier_model(folder)[1] if path.name not in files]
     for name, data in files.items():
         (folder / f"{name}.new").write_bytes(data)
     for name in files:
         (folder / f"{name}.new").replace(folder / name)
+    for path in outdated:
+        path.unlink()

@@ -10,7 +10,7 @@ LONGEST_TERM = 24
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 # A term's status. Below LABELLED it was never labelled; from there on, a higher one was labelled more reliably.
 ABSENT, LABELLED, STATUSES = 0, 25, 49
-_LENGTH_CLASS = np.array([0, 0, 1, 2, 3, 4, 4] + [5] * LONGEST_TERM)
+_LENGTH_CLASS = [0, 0, 1, 2, 3, 4, 4] + [5] * LONGEST_TERM
 CODES = STATUSES * 6
 COLUMNS = 6
 _SLOT_SHIFT, _BUCKET_SHIFT = 42, 45
@@ -65,8 +65,9 @@ class Lexicon:
             maybe = np.flatnonzero(slots >= _MAY_END)
             places, wanted = starts.take(maybe), hashes.take(maybe)
             terms = self._find(wanted)
-            hit = (self._keys.take(terms) == wanted) & edge[length:].take(places)
-            yield length, places[hit], terms[hit]
+            hit = np.flatnonzero((self._keys.take(terms) == wanted) & edge[length:].take(places))
+            if len(hit):
+                yield length, places.take(hit), terms.take(hit)
             going = np.flatnonzero((slots & _GOES_ON).view(bool))
             if not len(going):
                 break
@@ -84,13 +85,14 @@ class Lexicon:
     def columns(self, points: np.ndarray) -> np.ndarray:
         """Codes of the longest, then the most reliable, term that begins at, ends at or runs through each character."""
         columns = np.zeros((COLUMNS, len(points)), np.int16)
-        longest, best = columns[:3], columns[3:]
         for length, starts, terms in self.matches(points):
-            status = self.status[terms]
-            starts, status = starts[status != ABSENT], status[status != ABSENT]
-            codes = status.astype(np.int16) * 6 + _LENGTH_CLASS[length]
-            sure_starts, sure_codes = starts[status >= LABELLED], codes[status >= LABELLED]
-            for row, shift in [(0, 0), (1, length - 1), *((2, inner) for inner in range(1, length - 1))]:
-                longest[row, starts + shift] = codes
-                best[row, sure_starts + shift] = np.maximum(best[row, sure_starts + shift], sure_codes)
+            codes = self.status.take(terms).astype(np.int16) * 6 + _LENGTH_CLASS[length]
+            present = np.flatnonzero(codes >= (ABSENT + 1) * 6)
+            starts, codes = starts.take(present), codes.take(present)
+            inner = (starts + np.arange(1, length - 1)[:, None]).ravel()
+            marks = [(starts, codes), (starts + (length - 1), codes), (inner, np.tile(codes, max(length - 2, 0)))]
+            for longest, best, (places, code) in zip(columns[:3], columns[3:], marks, strict=True):
+                longest[places] = code  # Where a place comes twice, the last value stays.
+                np.maximum.at(best, places, code)
+        columns[3:] *= columns[3:] >= LABELLED * 6
         return columns

@@ -22,6 +22,8 @@ class Method(StrEnum):
     tri_training = "tri-training"
 
 
+#: What a tagger's card may name. `distilled` makes a `cnn`.
+ARCHITECTURES = [method for method in Method if method != Method.distilled]
 #: The parts of each method that can be switched off.
 PARTS: dict[str, tuple[str, ...]] = {
     Method.crf: ("words", "pos"),

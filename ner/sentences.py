@@ -8,12 +8,13 @@ import csv
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from ner.arrays import code_points, from_code_points, lengths_of, offsets_of
+from ner.arrays import code_points, from_code_points, lengths_of, offsets_of, ranges
 from skilltide_core.folding import fold_table
 
 LONGEST = 125
@@ -49,15 +50,20 @@ def _starts_a_word() -> np.ndarray:
     return np.strings.isalnum(np.arange(0x10000, dtype=np.uint32).view("U1"))
 
 
+def read_headings() -> list[list[str]]:
+    """The headings of each section, by its code. Section 0 has none."""
+    with HEADINGS.open(encoding="utf-8") as file:
+        return [[], *(row["headings"].split() for row in csv.DictReader(file))]
+
+
 @cache
 def _headings() -> tuple[re.Pattern[str], dict[str, int]]:
-    with HEADINGS.open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
-    sections = {heading: code for code, row in enumerate(rows, 1) for heading in row["headings"].split()}
+    sections = {heading: code for code, headings in enumerate(read_headings()) for heading in headings}
     spellings = {form for heading in sections for form in (heading, heading.title(), heading.upper())}
     # The pattern reads the text backwards, so that only a colon, bracket or line end starts a search.
     backwards = "|".join(form[::-1] for form in sorted(spellings, key=lambda form: (-len(form), form)))
-    return re.compile(rf"[:】\]\n] ?({backwards})"), sections
+    finals = "".join(sorted({form[-1] for form in spellings}))
+    return re.compile(rf"[:】\]\n] ?(?=[{finals}])({backwards})"), sections
 
 
 def plain_points(text: str) -> np.ndarray:
@@ -66,7 +72,9 @@ def plain_points(text: str) -> np.ndarray:
 
 def as_sentences(phrases: Sequence[str]) -> list[str]:
     """Each phrase as one sentence under no heading, cut short if it is too long to be one."""
-    return ["\0" + from_code_points(plain_points(phrase[:LONGEST])) for phrase in phrases]
+    cut = [phrase[:LONGEST] for phrase in phrases]
+    joined = from_code_points(plain_points("".join(cut)))
+    return ["\0" + joined[start:end] for start, end in pairwise(offsets_of(lengths_of(cut)).tolist())]
 
 
 def split_sentences(texts: Sequence[str]) -> Sentences:
@@ -77,8 +85,8 @@ def split_sentences(texts: Sequence[str]) -> Sentences:
 
     skipped = points == ord("\n")
     for pattern in (_ITEM_NUMBER, _FULL_STOP):
-        for match in pattern.finditer(joined):
-            skipped[match.start() : match.end()] = True
+        firsts, ends = np.fromiter(map(re.Match.span, pattern.finditer(joined)), (np.int64, 2)).T
+        skipped[ranges(firsts, ends - firsts)] = True
     opens = ~skipped & np.roll(skipped, 1)
     opens[heading_starts] = True
     starts = np.flatnonzero(opens)

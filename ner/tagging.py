@@ -1,6 +1,5 @@
 """Texts in, spans out, for any architecture, label set and device."""
 
-import re
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,25 +12,25 @@ import numpy as np
 import xxhash
 
 from ner import crf
-from ner.arrays import by_budget, from_code_points, lengths_of, offsets_of, ranges
+from ner.arrays import by_budget, lengths_of, offsets_of, ranges
+from ner.decoding import FOUND, best_types, decode, tag_marginals
 from ner.devices import choose_device
-from ner.engines import ARCHITECTURES, Engine, load_engine
+from ner.engines import Engine, load_engine
 from ner.features import Batch, build_batch
 from ner.folder import CARD, PROFILE, SHIPPED, Card, file_digest, read_card, read_weights
 from ner.lexicon import Lexicon
 from ner.markup import without_markup
-from ner.sentences import HEADINGS, SECTIONS, UNREADABLE, as_sentences, split_sentences
+from ner.methods import ARCHITECTURES
+from ner.sentences import HEADINGS, as_sentences, split_sentences
 from skilltide_core.errors import SkilltideError
+from skilltide_core.settings import Settings
 
-__all__ = ["Spans", "Tagger", "choose_device", "load_tagger", "model_folder", "tagger_id"]
+__all__ = ["Spans", "Tagger", "choose_device", "load_tagger", "model_folder", "tagger_for", "tagger_id"]
 
 #: Raise this with any change to sentences, features or decoding that can move a span, so that stored tags are redone.
 VERSION = 1
 REMEMBERED_SENTENCES = 300_000
 _LEAST_GROUP = 250_000
-_FOUND = np.dtype([("start", np.uint8), ("end", np.uint8), ("type", np.uint16), ("confidence", np.float32)])
-# The C of C-level and the R of R&D name nothing alone.
-_JOINED_LETTERS = re.compile(r"[&-](?<=[a-z].)(?:(?<=-)[a-z]|(?<![a-z]{2}.)[a-z](?![a-z+#]))")
 _CARRIER = "有{}"
 
 
@@ -57,7 +56,7 @@ class Tagger:
     def forget(self) -> None:
         """Empties the memory of tagged sentences, which saves time and never changes a result."""
         self._numbers: dict[str, int] = {}
-        self._found, self._offsets = np.empty(0, _FOUND), np.zeros(1, np.int64)
+        self._found, self._offsets = np.empty(0, FOUND), np.zeros(1, np.int64)
 
     def tag(self, texts: Sequence[str]) -> Spans:
         parts = by_budget(lengths_of(texts), max(_LEAST_GROUP, 8 * self.engine.budget)) or [slice(0)]
@@ -72,7 +71,7 @@ class Tagger:
         kinds: list[int] = []
         for batch, scores in self.scored(as_sentences([_CARRIER.format(term) for term in terms])):
             lead = 1 + _CARRIER.index("{")
-            kinds += _best_types(scores, offsets_of(batch.lengths)[:-1] + lead, batch.lengths - lead).tolist()
+            kinds += best_types(scores, offsets_of(batch.lengths)[:-1] + lead, batch.lengths - lead).tolist()
         return [self.types[kind] for kind in kinds]
 
     def sentence_spans(self, sentences: list[str]) -> list[list[tuple[int, int, str]]]:
@@ -130,38 +129,12 @@ class Tagger:
         # Sentences of one length decode in the fewest steps.
         new = sorted(filterfalse(self._numbers.__contains__, dict.fromkeys(sentences)), key=len)
         if new:
-            counts, found = zip(*(self._decode(*scored) for scored in self.scored(new)), strict=True)
+            decoded = (decode(*scored, self._typed, self._threshold) for scored in self.scored(new))
+            counts, found = zip(*decoded, strict=True)
             self._offsets = np.append(self._offsets, len(self._found) + np.cumsum(np.concatenate(counts)))
             self._found = np.concatenate([self._found, *found])
             self._numbers.update(zip(new, count(len(self._numbers))))
         return np.fromiter(map(self._numbers.__getitem__, sentences), np.int64, len(sentences))
-
-    def _decode(self, batch: Batch, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        offsets = offsets_of(batch.lengths)
-        marginals = tag_marginals(batch.points, batch.lengths, scores, self._typed)
-        start, end, confidence = crf.likely_spans(marginals, self._threshold)
-        counts = np.diff(np.searchsorted(start, offsets))
-        origin = np.repeat(offsets[:-1] + 1, counts)
-        found = np.empty(len(start), _FOUND)
-        found["start"], found["end"], found["confidence"] = start - origin, end - origin, np.minimum(confidence, 1)
-        found["type"] = _best_types(scores, start, end - start)
-        return counts, found
-
-
-def tag_marginals(points: np.ndarray, lengths: np.ndarray, scores: np.ndarray, typed: bool) -> np.ndarray:
-    """The CRF's marginals, given that no span holds a section code or an emoji, or has a space at its edge."""
-    tags = scores[: crf.TAGS].copy()
-    tags[1:, np.flatnonzero((points < SECTIONS) | (points == UNREADABLE))] = -np.inf
-    tags[[[crf.BEGIN], [crf.END], [crf.SINGLE]], np.flatnonzero(points == ord(" "))] = -np.inf
-    for joined in _JOINED_LETTERS.finditer(from_code_points(points)):
-        tags[crf.SINGLE, [joined.start() - 1, joined.start() + 1]] = -np.inf
-    return crf.forward_backward(tags, lengths, scores[crf.TAGS :] if typed else None).marginals
-
-
-def _best_types(scores: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    spans = np.repeat(np.arange(len(starts)), lengths)
-    totals = [np.bincount(spans, row, len(starts)) for row in scores[crf.TAGS :].take(ranges(starts, lengths), axis=1)]
-    return np.argmax(totals, axis=0)
 
 
 def model_folder(path: Path | None) -> Path:
@@ -181,14 +154,17 @@ def tagger_id(folder: Path, device: str) -> str:
     return f"{xxhash.xxh3_64_hexdigest(parts.encode())}-{device}"
 
 
-def load_tagger(folder: Path, device: str, threads: int = 1) -> Tagger:
+def load_tagger(folder: Path, device: str) -> Tagger:
     """`device` is what `choose_device` gave. A process loads each model once."""
-    return _load(folder.resolve(), tagger_id(folder, device), device, threads)
+    return _load(folder.resolve(), tagger_id(folder, device), device)
+
+
+def tagger_for(settings: Settings) -> Tagger:
+    return load_tagger(model_folder(settings.model), choose_device(settings.device))
 
 
 @lru_cache(maxsize=4)
-def _load(folder: Path, _identity: str, device: str, threads: int) -> Tagger:
+def _load(folder: Path, _identity: str, device: str) -> Tagger:
     card = read_card(folder)
     weights = read_weights(folder, card)
-    engine = load_engine(folder, card, weights, device, threads)
-    return Tagger(card, Lexicon.from_weights(weights), engine)
+    return Tagger(card, Lexicon.from_weights(weights), load_engine(folder, card, weights, device))

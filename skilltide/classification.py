@@ -1,13 +1,18 @@
 """The occupation of each posting, or its category in a scheme of the user's own."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ner.occupations import Classifier, classifier_id, load_classifier
+from ner.devices import choose_device
+from ner.extras import needing_training_extra
+from ner.folder import check_writable
+from ner.occupations import Classifier, load_classifier
+from ner.occupations.classifier import ARCHITECTURE
 from ner.occupations.grams import DESCRIPTION_CHARACTERS
 from ner.occupations.tables import read_occupations
+from skilltide.given_texts import given_texts, refuse_file_name
 from skilltide_core.errors import SkilltideError
 from skilltide_core.postings.columns import layout_of, listed
 from skilltide_core.postings.fields.blanks import is_blank
@@ -61,16 +66,16 @@ def classify(
     if descriptions is not None and isinstance(postings, Path | pd.DataFrame):
         raise SkilltideError("A file or DataFrame has its own descriptions.", "Name their column with map=.")
     if isinstance(postings, Path):
-        rows = list(classify_file(classifier, postings, options))
+        rows = list(classify_file(classifier, postings.expanduser(), options))
     else:
         if isinstance(postings, pd.DataFrame):
             ids, (titles, texts) = postings.index, _frame_texts(postings, options)
         else:
-            titles = _strings(postings)
-            ids = postings.index if isinstance(postings, pd.Series) else pd.RangeIndex(len(titles))
+            read = partial(given_texts, function="classify", remedy="Give strings, or records as a DataFrame.")
+            ids, titles = read(postings)
             if isinstance(postings, str):
                 refuse_file_name(postings, f"classify(Path({postings!r}))")
-            titles, texts = titles_and_texts(titles) if descriptions is None else (titles, _strings(descriptions))
+            titles, texts = titles_and_texts(titles) if descriptions is None else (titles, read(descriptions)[1])
             if len(titles) != len(texts):
                 raise SkilltideError(f"There are {len(titles):,} titles but {len(texts):,} descriptions.")
         rows = [(key, *answer) for key, answer in zip(ids, answers(classifier, titles, texts), strict=True)]
@@ -94,11 +99,7 @@ def train_classifier(
     device: str | None = None,
 ) -> Training:
     """Learns a file's category column from its titles and descriptions, and writes a model folder for `classify`."""
-    from ner.devices import choose_device
-    from ner.engines import needing_extra
-    from ner.folder import CARD, check_writable
-
-    labels, titles, texts = _labelled(Path(file), read_options(map=map, encoding=encoding))
+    labels, titles, texts = _labelled(Path(file).expanduser(), read_options(map=map, encoding=encoding))
     count = len(set(labels))
     if not 2 <= count <= MOST_CATEGORIES:
         raise SkilltideError(
@@ -106,13 +107,12 @@ def train_classifier(
             "Name another with --map category=COLUMN.",
         )
     device = choose_device(load_settings(device=device).device)
-    with needing_extra("train", "Training"):
+    with needing_training_extra():
         from ner.occupations import training
-    check_writable(Path(output))
-    if Path(output, CARD).exists():
-        classifier_id(Path(output))  # Refuses a tagger, which would be lost.
+    folder = Path(output).expanduser()
+    check_writable(folder, [ARCHITECTURE])
     classifier = training.train_classifier(labels, (titles, texts), training.Recipe(), device=device)
-    classifier.save(Path(output))
+    classifier.save(folder)
     return Training(
         categories=count, **{key: value for key, value in classifier.settings.items() if key in Training._fields}
     )
@@ -136,27 +136,8 @@ def titles_and_texts(texts: Sequence[str]) -> tuple[list[str], list[str]]:
     return titles, ["" if title else text for title, text in zip(titles, texts, strict=True)]
 
 
-def refuse_file_name(text: str, remedy: str) -> None:
-    # Unlike Path.is_file, this does not raise on a long text.
-    if Path(text).suffix and os.path.isfile(text):  # noqa: PTH113
-        raise SkilltideError(f"{text} is a file, not a job title.", f"To classify its postings: {remedy}")
-
-
 def _plain(texts: Sequence[str]) -> list[str]:
     return ["" if is_blank(plain := plain_text(text[:_RAW_CHARACTERS])) else plain for text in texts]
-
-
-def _strings(texts: Any) -> list[str]:
-    import pandas as pd
-
-    if isinstance(texts, bytes | Mapping | pd.DataFrame) or not isinstance(texts, Iterable):
-        raise SkilltideError(f"classify() cannot read a {type(texts).__name__}.", "Give strings or a DataFrame.")
-    given = pd.Series([texts] if isinstance(texts, str) else list(texts), dtype=object)
-    strings = given.where(given.notna(), "").tolist()
-    if odd := [text for text in strings if not isinstance(text, str)]:
-        remedy = "Give records as a DataFrame."
-        raise SkilltideError(f"classify() reads strings, but one of the texts is a {type(odd[0]).__name__}.", remedy)
-    return strings
 
 
 def _frame_texts(frame: "pd.DataFrame", options: ReadOptions) -> tuple[list[str], list[str]]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ner.skills import TYPES, Skill, load_skill_names
-from ner.tagging import choose_device, load_tagger, model_folder
-from skilltide_core.errors import SkilltideError
+from ner.tagging import tagger_for
+from skilltide.given_texts import given_texts, refuse_file_name
 from skilltide_core.settings import Settings, load_settings
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ class Extractor:
 
     def __init__(self, settings: Settings) -> None:
         self._names = load_skill_names(settings.skill_aliases)
-        self._tagger = load_tagger(model_folder(settings.model), choose_device(settings.device))
+        self._tagger = tagger_for(settings)
 
     def skills(self, texts: Sequence[str]) -> list[list[dict[str, Any]]]:
         """For each text, its mentions in order, each with the keys of `COLUMNS`. Excluded terms are left out."""
@@ -54,17 +54,12 @@ def extract(
     """
     import pandas as pd
 
-    if isinstance(texts, pd.DataFrame | bytes | dict) or not isinstance(texts, Iterable):
-        raise SkilltideError(
-            f"extract() cannot read a {type(texts).__name__}.",
-            'Give a string, a list of strings or one column, such as frame["description"].',
-        )
-    given = pd.Series([texts] if isinstance(texts, str) else texts if isinstance(texts, pd.Series) else list(texts))
-    strings = given.astype(object).where(given.notna(), "").tolist()
-    if odd := [text for text in strings if not isinstance(text, str)]:
-        raise SkilltideError(f"extract() reads strings, but one of the texts is a {type(odd[0]).__name__}.")
+    remedy = 'Give a string, a list of strings or one column, such as frame["description"].'
+    ids, strings = given_texts(texts, "extract", remedy)
+    if isinstance(texts, str):
+        refuse_file_name(texts, f'extract(inspect({texts!r}).postings["description"])')
     found = Extractor(load_settings(model=model, device=device, skill_aliases=skill_aliases)).skills(strings)
     frame = pd.DataFrame([mention for mentions in found for mention in mentions], columns=list(COLUMNS)).astype(COLUMNS)
     if not isinstance(texts, str):
-        frame.insert(0, "id", given.index.to_flat_index().repeat([len(mentions) for mentions in found]))
+        frame.insert(0, "id", ids.repeat([len(mentions) for mentions in found]))
     return frame

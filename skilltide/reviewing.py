@@ -3,7 +3,7 @@
 import heapq
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count, pairwise
+from itertools import count, islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,7 +15,7 @@ from ner.labels.files import read_numbered_texts
 from ner.labels.records import LAYOUTS
 from ner.markup import readable_text
 from ner.sentences import split_sentences
-from ner.tagging import Tagger, choose_device, load_tagger, model_folder
+from ner.tagging import Tagger, tagger_for
 from skilltide.exporting.replacing import replacing
 from skilltide_core.errors import SkilltideError
 from skilltide_core.postings.fields.contacts import mask_contacts
@@ -63,13 +63,12 @@ def review(
         raise SkilltideError(f"--top must be at least 1, and --to one of {', '.join(LAYOUTS)}.")
     if output is not None and Path(output).expanduser().exists():
         raise SkilltideError(f"{output} exists, and may hold corrections.", "Give a new name, or delete it.")
-    settings = load_settings(model=model, device=device)
-    tagger = load_tagger(model_folder(settings.model), choose_device(settings.device))
+    tagger = tagger_for(load_settings(model=model, device=device))
     files = [labelled] if isinstance(labelled, str | Path) else labelled or []
     known = [text for file in files for text, _ in read_labels(Path(file).expanduser(), encoding)]
     done = {string[1:] for string in split_sentences([_shown(text) for text in known]).strings}
     batches = read_numbered_texts(Path(postings).expanduser(), read_options(map=map, encoding=encoding))
-    chosen = list(_varied(heapq.nlargest(_SPARE * top, _candidates(tagger, batches, done)), top))
+    chosen = list(islice(_varied(heapq.nlargest(_SPARE * top, _candidates(tagger, batches, done))), top))
     tagged = _tagged(tagger, [one.text for one in chosen])
     if output is not None:
         records = [orjson.dumps(LAYOUTS[to](text, one.id)) for text, one in zip(tagged, chosen, strict=True)]
@@ -100,15 +99,13 @@ def _candidates(tagger: Tagger, batches: Iterable[Sequence[list[Any]]], done: se
                 yield Candidate(sum(doubts.values()) / (len(text) + _EFFORT), next(numbers), key, text, doubts)
 
 
-def _varied(ranked: list[Candidate], top: int) -> Iterator[Candidate]:
+def _varied(ranked: list[Candidate]) -> Iterator[Candidate]:
     """Passes over a posting if most of its doubt lies in sentences that an earlier one holds."""
     taken: set[str] = set()
     for one in ranked:
-        if top and 2 * sum(doubt for string, doubt in one.doubts.items() if string in taken) <= sum(
-            one.doubts.values()
-        ):
+        repeated = sum(doubt for string, doubt in one.doubts.items() if string in taken)
+        if 2 * repeated <= sum(one.doubts.values()):
             taken.update(one.doubts)
-            top -= 1
             yield one
 
 

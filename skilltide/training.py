@@ -5,18 +5,18 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypedDict, Unpack
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
 from ner.devices import choose_device
-from ner.engines import needing_extra
+from ner.extras import needing_training_extra
 from ner.labels import Labelled, read_labels
 from ner.labels.checks import count_types, doubts
 from ner.labels.files import read_numbered_texts, read_terms
 from ner.methods import NEED_UNLABELLED, Method, Plan
 from ner.scoring import Score, Scores, score_tagger
-from ner.tagging import load_tagger, model_folder
+from ner.tagging import load_tagger, tagger_for
 from skilltide_core.errors import SkilltideError
 from skilltide_core.postings.files import read_options
 from skilltide_core.settings import load_settings
@@ -31,20 +31,20 @@ FOLD_COLUMNS = ("fold", "precision", "recall", "f1", "typed_f1")
 log = logging.getLogger("skilltide")
 
 
-class Choices(TypedDict):
+class Choices(TypedDict, total=False):
     """The options of `skilltide train`."""
 
-    model: NotRequired[str]
-    unlabelled: NotRequired[File | None]
-    terms: NotRequired[File | None]
-    without: NotRequired[str | Iterable[str] | None]
-    teacher: NotRequired[File | None]
-    pretrained: NotRequired[File]
-    taught_characters: NotRequired[int]
-    epochs: NotRequired[float | None]
-    seed: NotRequired[int]
-    device: NotRequired[str | None]
-    encoding: NotRequired[str | None]
+    model: str
+    unlabelled: File | None
+    terms: File | None
+    without: str | Iterable[str] | None
+    teacher: File | None
+    pretrained: File
+    taught_characters: int
+    epochs: float | None
+    seed: int
+    device: str | None
+    encoding: str | None
 
 
 def train(labels: Files, output: File, *, dev: File | None = None, **choices: Unpack[Choices]) -> "pd.DataFrame":
@@ -71,9 +71,8 @@ def evaluate(
 
 
 def scores_of(labels: File, model: File | None, device: str | None, encoding: str | None) -> Scores:
-    settings = load_settings(model=model, device=device)
-    folder, labelled = model_folder(settings.model), read_labels(Path(labels).expanduser(), encoding)
-    tagger = load_tagger(folder, choose_device(settings.device))
+    tagger = tagger_for(load_settings(model=model, device=device))
+    labelled = read_labels(Path(labels).expanduser(), encoding)
     if unknown := [kind for kind in count_types(labelled) if kind not in tagger.types]:
         log.warning("The model has no type %s. Its types: %s.", ", ".join(unknown), ", ".join(tagger.types))
     return score_tagger(tagger, labelled)
@@ -121,7 +120,7 @@ class Training:
             choices.get("model", Method.cnn),
             Path(),
             teacher,
-            str(choices.get("pretrained", Plan.pretrained)),
+            str(Path(choices.get("pretrained", Plan.pretrained)).expanduser()),
             choices.get("taught_characters", Plan.taught_characters),
             choices.get("epochs"),
             choose_device(load_settings(device=choices.get("device")).device),
@@ -143,7 +142,7 @@ class Training:
         """Trains a model, and scores it on the held-out texts if there are any."""
         batches = read_numbered_texts(self.unlabelled, read_options(encoding=self.encoding)) if self.unlabelled else ()
         texts = (some for _, some in batches)
-        with needing_extra("train", "Training"):
+        with needing_training_extra():
             from ner.training import recipes
 
             recipes.train(replace(self.plan, output=output), self.labelled, self.held_out, texts, self.terms)

@@ -134,10 +134,9 @@ class BertBiLstm(BertNetwork):
 NETWORKS: dict[str, Any] = {Method.bert: BertTagger, Method.bert_bilstm_crf: BertBiLstm}
 
 
-def bert_engine(folder: Path, card: Card, weights: dict[str, np.ndarray], device: str, threads: int) -> NetworkEngine:
-    torch.set_num_threads(threads)
+def bert_engine(folder: Path, card: Card, weights: dict[str, np.ndarray], device: str) -> NetworkEngine:
     tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
     network = NETWORKS[card.architecture](crf.TAGS + len(card.labels), card.settings["bert"], tokenizer)
-    # A float's last digits depend on the shape of the batch, so a CPU takes one sentence at a time.
-    budget = 32_768 if device == "cuda" else 1
-    return NetworkEngine(with_weights(network, weights), device, card.architecture == Method.bert, budget)
+    # A float's last digits depend on how the work is divided, so a CPU takes one sentence at a time, on one thread.
+    budget, threads = (32_768, None) if device == "cuda" else (1, 1)
+    return NetworkEngine(with_weights(network, weights), device, card.architecture == Method.bert, budget, threads)

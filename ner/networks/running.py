@@ -1,6 +1,7 @@
 """Running a network in torch."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,17 @@ def tensors(arrays: Mapping[str, np.ndarray], device: str | torch.device) -> dic
 def with_weights(network: torch.nn.Module, weights: Mapping[str, np.ndarray]) -> torch.nn.Module:
     network.load_state_dict({name: torch.from_numpy(weights[name]) for name in network.state_dict()})
     return network
+
+
+@contextmanager
+def using_threads(count: int | None) -> Iterator[None]:
+    """torch's number of threads belongs to the whole process, so it is put back. None leaves it as it is."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count or before)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 class TorchEngine:
@@ -44,10 +56,12 @@ class TorchEngine:
 class NetworkEngine(TorchEngine):
     """Runs any network whose `inputs(batch)` gives the arguments from which it scores each character."""
 
-    def __init__(self, network: Any, device: str, parts_of_speech: bool, budget: int) -> None:
+    def __init__(
+        self, network: Any, device: str, parts_of_speech: bool, budget: int, threads: int | None = None
+    ) -> None:
         self.network, self._device, self.overlaps = network.to(device).eval(), device, device == "cuda"
-        self.parts_of_speech, self.budget = parts_of_speech, budget
+        self.parts_of_speech, self.budget, self.threads = parts_of_speech, budget, threads
 
     def run(self, batch: Batch) -> torch.Tensor:
-        with torch.autocast(self._device, torch.float16, enabled=self._device == "cuda"):
+        with using_threads(self.threads), torch.autocast(self._device, torch.float16, enabled=self._device == "cuda"):
             return self.network(**tensors(self.network.inputs(batch), self._device))

@@ -11,12 +11,14 @@ import xxhash
 
 from ner.arrays import offsets_of
 from ner.folder import CARD, SHIPPED, Card, read_card, read_weights, write_model
-from ner.occupations.grams import Grams, Texts, read_grams
+from ner.occupations.grams import RANKS, Grams, Texts, read_grams
 from ner.occupations.vocabulary import VIEWS, Vocabulary
 from skilltide_core.errors import SkilltideError
 
 ARCHITECTURE = "ngram-classifier"
 OCCUPATIONS, INDUSTRIES = SHIPPED.with_name("occupations"), SHIPPED.with_name("industries")
+#: Raise this with any change to n-grams or scoring that can move an answer, so that stored answers are redone.
+VERSION = 1
 _VOCABULARY = ("slots", "fields", "idf")
 
 #: Each posting's label and its probability. Where the label is None, the probability is NaN.
@@ -92,7 +94,8 @@ def load_industry_classifier() -> Classifier:
 
 def classifier_id(folder: Path | None = None) -> str:
     """Changes whenever the answers of this classifier, or of the industry classifier, could."""
-    return xxhash.xxh3_64_hexdigest(_stamp(folder or OCCUPATIONS) + _stamp(INDUSTRIES))
+    parts = (str(VERSION).encode(), RANKS.read_bytes(), _stamp(folder or OCCUPATIONS), _stamp(INDUSTRIES))
+    return xxhash.xxh3_64_hexdigest(b"\0".join(parts))
 
 
 def _card(folder: Path) -> Card:

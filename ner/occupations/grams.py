@@ -17,6 +17,7 @@ from skilltide_core.folding import fold_table
 
 Texts = Sequence[str | None]
 
+RANKS = DATA / "ranks.txt"
 SLOT_BITS = 22
 #: A title's head is what its name ends with: 测试 in 高级Java测试工程师(北京). The opening is a description's start.
 FIELDS = TITLE, HEAD, OPENING, DESCRIPTION, EMPLOYER = range(5)
@@ -32,7 +33,7 @@ _BRACKETED = re.compile(r"(?<!\n)[(\[【<〔][^()\[\]【】<>〔〕\n]*[)\]】>�
 class Bag(NamedTuple):
     """The distinct n-grams of one field of a batch, sorted by posting."""
 
-    rows: np.ndarray
+    offsets: np.ndarray  # Where each posting's slots begin, and last where they all end.
     slots: np.ndarray
 
 
@@ -86,7 +87,7 @@ def _kinds() -> np.ndarray:
 
 @cache
 def _ranks() -> re.Pattern[str]:
-    words = (DATA / "ranks.txt").read_text(encoding="utf-8").split()
+    words = RANKS.read_text(encoding="utf-8").split()
     return re.compile("|".join(re.escape(word) + r"\b" * word.isascii() for word in sorted(words, key=len)[::-1]))
 
 
@@ -154,5 +155,6 @@ def _bag(field: int, tokens: _Tokens, longest: int, endings: bool = False) -> Ba
     ordered = np.sort(np.concatenate(keys))
     first = np.ones(len(ordered), bool)
     first[1:] = ordered[1:] != ordered[:-1]
-    distinct = ordered[first]
-    return Bag(distinct >> SLOT_BITS, distinct & ((1 << SLOT_BITS) - 1))
+    distinct = ordered.compress(first)
+    offsets = np.searchsorted(distinct, np.arange(rows[-1] + 2, dtype=np.uint32) << SLOT_BITS)
+    return Bag(offsets, distinct & ((1 << SLOT_BITS) - 1))

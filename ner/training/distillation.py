@@ -10,14 +10,15 @@ import numpy as np
 import torch
 
 from ner import crf
-from ner.arrays import by_budget, code_points, lengths_of, offsets_of
-from ner.features import lower
+from ner.arrays import by_budget, lengths_of, offsets_of
+from ner.decoding import tag_marginals
+from ner.features import lower_points
 from ner.folder import CARD, check_writable, read_card, read_weights
 from ner.labels.sentences import LabelledSentence
 from ner.lexicon import Lexicon
-from ner.methods import Plan
+from ner.methods import ARCHITECTURES, Plan
 from ner.networks.bert import NETWORKS, bert_engine
-from ner.tagging import Tagger, load_tagger, tag_marginals
+from ner.tagging import Tagger, load_tagger
 from ner.training.berts import train_teacher
 from ner.training.examples import Examples, targets_of
 from ner.training.loop import Job, has_bfloat16
@@ -41,7 +42,7 @@ def distil(job: Job, plan: Plan, sentences: list[LabelledSentence], phrases: Phr
         remedy = "Give --teacher and --output different folders."
         raise SkilltideError("The student would overwrite its teacher.", remedy)
     if not (teacher / CARD).exists():
-        check_writable(teacher)
+        check_writable(teacher, ARCHITECTURES)
         log.info("Fine-tuning %s, to be saved in %s", plan.pretrained, teacher)
         train_teacher(job, replace(plan, output=teacher, epochs=None), sentences, phrases)
     if (card := read_card(teacher)).architecture not in NETWORKS or card.labels != job.types:
@@ -87,9 +88,9 @@ def load_teacher(folder: Path, device: str) -> Tagger:
     """Set for throughput, at the price of last digits that vary with the batch."""
     card = read_card(folder)
     weights = read_weights(folder, card)
-    engine = bert_engine(folder, card, weights, device, torch.get_num_threads())
+    engine = bert_engine(folder, card, weights, device)
     if device == "cpu":
-        engine.budget = 2048
+        engine.budget, engine.threads = 2048, None
         engine.network.to(torch.bfloat16 if has_bfloat16(device) else torch.float32)
     return Tagger(card, Lexicon.from_weights(weights), engine)
 
@@ -101,7 +102,7 @@ def vote(job: Job, strings: Sequence[str], voters: Mapping[Tagger, float]) -> np
     for done, part in enumerate(parts, 1):
         some = strings[part]
         scores = np.sum([share * np.hstack([s for _, s in voter.scored(some)]) for voter, share in voters.items()], 0)
-        marginals = tag_marginals(lower(code_points("".join(some))), lengths_of(some), scores, job.typed)
+        marginals = tag_marginals(lower_points(some), lengths_of(some), scores, job.typed)
         types = marginals[crf.BEGIN :].sum(0)
         if not job.typed:
             types = types * torch.from_numpy(scores[crf.TAGS :]).softmax(0).numpy()

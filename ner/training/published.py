@@ -10,7 +10,7 @@ import torch
 
 from ner.arrays import code_points, from_code_points
 from ner.engines import NETWORK
-from ner.features import lower
+from ner.features import lower_points
 from ner.folder import write_model
 from ner.lexicon import Lexicon
 from ner.methods import Plan
@@ -36,7 +36,7 @@ def train_published(job: Job, plan: Plan, examples: Examples, pool: Pool) -> Non
 
 def new_network(job: Job, plan: Plan, examples: Examples, pool: Pool) -> CharacterNetwork:
     """Unlabelled sentences add their characters to the vocabulary and, unless it is switched off, pretrain them."""
-    unlabelled = list(map(_folded, pool.sample(CBOW_CHARACTERS, job.random)))
+    unlabelled = [from_code_points(lower_points([string])) for string in pool.sample(CBOW_CHARACTERS, job.random)]
     points = np.concatenate([examples.batch.points, code_points("".join(unlabelled))])
     characters = character_rows(points, CHARACTERS, least=2)
     network = published_network(plan.model, plan.parts, examples.targets.shape[1], characters)
@@ -47,10 +47,6 @@ def new_network(job: Job, plan: Plan, examples: Examples, pool: Pool) -> Charact
             if isinstance(tagger, PublishedTagger):
                 tagger.tables["character"].weight.data[rows] = torch.from_numpy(vectors)
     return network.to(job.device)
-
-
-def _folded(string: str) -> str:
-    return from_code_points(lower(code_points(string)))
 
 
 def _cbow(sentences: Sequence[str], characters: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from ner.folder import check_writable
 from ner.labels import Labelled
 from ner.labels.checks import count_types
 from ner.labels.sentences import labelled_sentences
-from ner.methods import NEED_UNLABELLED, Method, Plan
+from ner.methods import ARCHITECTURES, NEED_UNLABELLED, Method, Plan
 from ner.training.crfsuite import train_crf
 from ner.training.examples import plain_examples
 from ner.training.loop import Job
@@ -35,7 +35,7 @@ def train(
     terms: Iterable[str] = (),
 ) -> None:
     """`held_out` is only kept out of the unlabelled texts. Nothing is learnt from it or chosen by it."""
-    check_writable(plan.output)
+    check_writable(plan.output, ARCHITECTURES)
     torch.manual_seed(plan.seed)
     random = np.random.default_rng(plan.seed)
     job = Job(list(count_types(labelled)), plan.device, random, _typed(plan, labelled), plan.leading_texts)

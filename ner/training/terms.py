@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ner.arrays import code_points, from_code_points, lengths_of, offsets_of, ranges
-from ner.features import Batch, build_batch, lower
+from ner.features import Batch, build_batch, lower, lower_points
 from ner.labels.sentences import LabelledSentence
 from ner.lexicon import ABSENT, LABELLED, LONGEST_TERM, Lexicon, prefix_hashes
 from ner.sentences import plain_points
@@ -54,7 +54,7 @@ def lexicon_and_examples(
         if term in places:
             labelled[fold, places[term]] += 1
     for fold, strings in folds.items():
-        for _, _, found in lexicon.matches(lower(code_points("".join(strings)))):
+        for _, _, found in lexicon.matches(lower_points(strings)):
             np.add.at(seen[fold], found, 1)
 
     standing = 2 * np.digitize([phrases.items[term] for term in terms], [1, 8, 40])

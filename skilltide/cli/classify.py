@@ -37,6 +37,7 @@ def classify(
     from ner.occupations import load_classifier
     from ner.occupations.tables import read_occupations
     from skilltide import classification
+    from skilltide.given_texts import refuse_file_name
     from skilltide_core.postings.files import read_options
     from skilltide_core.settings import load_settings
 
@@ -56,7 +57,7 @@ def classify(
     if file:
         rows = classification.classify_file(classifier, file, read_options(map=map, encoding=encoding))
     else:
-        classification.refuse_file_name(text or "", f"skilltide classify --input {text}")
+        refuse_file_name(text or "", f"skilltide classify --input {text}")
         posting = classification.titles_and_texts([text or ""]) if title is None else ([title], [text or ""])
         rows, columns = classification.answers(classifier, *posting), columns[1:]
     if codes:

@@ -29,10 +29,12 @@ def extract(
     Offsets count code points in the text exactly as given.
     """
     from skilltide.extraction import COLUMNS, Extractor
+    from skilltide.given_texts import refuse_file_name
     from skilltide_core.settings import load_settings
 
     if file is not None and text is not None:
         raise SkilltideError("Give a text or --input FILE, not both.")
+    refuse_file_name(text or "", f"skilltide extract --input {text}")
     extractor = Extractor(load_settings(model=model, device=device, skill_aliases=skill_aliases))
     if file is None:
         [mentions] = extractor.skills([_standard_input(encoding) if text in (None, "-") else str(text)])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from ner.methods import Method, Plan
+from ner.methods import ARCHITECTURES, Method, Plan
 from skilltide.cli import options
 from skilltide.cli.options import Format
 from skilltide.cli.output import print_rows
@@ -58,6 +58,7 @@ def train(
     form: options.FormatOption = Format.table,
 ) -> None:
     """Train a tagger on labelled texts, with any set of labels."""
+    from ner.folder import check_writable
     from ner.labels.checks import count_types
     from skilltide.training import FOLD_COLUMNS, Choices, Training, checked_labels
 
@@ -81,6 +82,8 @@ def train(
     )
     training = Training.prepare(labels, dev, choices)
     if folds is not None:
+        if output:
+            check_writable(output, ARCHITECTURES)  # Now, and not once every fold has been trained.
         print_rows(FOLD_COLUMNS, training.cross_validate(folds), form)
     if output and (scores := training.run(output)):
         _print_scores(scores, form)

@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
@@ -134,3 +136,8 @@ def test_cuda_without_a_gpu_is_an_error():
 def test_the_shipped_tagger_keeps_its_accuracy(tagger, shared_data):
     labelled = read_labels(shared_data / "labels" / "dev.jsonl")
     assert score_spans(labelled, tagger.tag([text for text, _ in labelled]))[0].f1 >= 0.875
+
+
+def test_naming_a_model_does_not_load_the_segmenters_dictionary():
+    program = "import sys; from ner.tagging import model_folder; model_folder(None); print('rjieba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"

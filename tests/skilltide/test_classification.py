@@ -2,6 +2,7 @@ import csv
 import json
 import shutil
 from itertools import product
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -122,5 +123,13 @@ def test_training_leaves_a_folder_of_other_files_alone(tmp_path):
 
 def test_training_does_not_overwrite_a_tagger(tmp_path):
     tagger = shutil.copytree(SHIPPED, tmp_path / "tagger")
-    with pytest.raises(SkilltideError, match="not a classifier"):
+    with pytest.raises(SkilltideError, match="another kind of model"):
         train_classifier(scheme_file(tmp_path), tagger)
+
+
+def test_paths_may_begin_at_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    scheme_file(tmp_path)
+    train_classifier("~/scheme.csv", "~/model")
+    assert classify(Path("~/scheme.csv"), model="~/model").occupation[0] == "室内"

@@ -30,7 +30,7 @@ def test_several_texts_keep_their_labels_and_missing_ones_have_no_skills():
     assert list(extract([])) == ["id", *extract("")]
 
 
-@pytest.mark.parametrize("texts", [pd.DataFrame({"description": ["熟悉Java"]}), b"Java", 7, ["Java", 7]])
+@pytest.mark.parametrize("texts", [pd.DataFrame({"description": ["熟悉Java"]}), b"Java", 7, ["Java", 7], __file__])
 def test_what_is_not_text_is_refused(texts):
     with pytest.raises(SkilltideError):
         extract(texts)

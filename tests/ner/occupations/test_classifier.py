@@ -133,3 +133,10 @@ def test_damaged_weights_and_taggers_are_refused(folder):
         load_classifier(folder)
     with pytest.raises(SkilltideError, match="not a classifier"):
         load_classifier(SHIPPED)
+
+
+def test_the_id_follows_the_words_of_rank(tmp_path, monkeypatch):
+    before = classifier_id()
+    (tmp_path / "ranks.txt").write_text("首席", encoding="utf-8")
+    monkeypatch.setattr("ner.occupations.classifier.RANKS", tmp_path / "ranks.txt")
+    assert classifier_id() != before

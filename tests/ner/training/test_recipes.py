@@ -13,6 +13,7 @@ from ner.labels.sentences import labelled_sentences
 from ner.lexicon import LABELLED
 from ner.methods import Plan
 from ner.networks.published import published_engine
+from ner.networks.running import using_threads
 from ner.scoring import score_spans
 from ner.tagging import load_tagger
 from ner.training import recipes, tri_training
@@ -64,7 +65,9 @@ def assert_learnt_and_steady(folder):
 def test_the_teacher_and_its_student_learn_any_labels(bert, tmp_path):
     teacher = Plan("bert", tmp_path / "teacher", pretrained=bert, epochs=10)
     recipes.train(teacher, texts(200, 0))
-    assert_learnt_and_steady(teacher.output)
+    with using_threads(2):
+        assert_learnt_and_steady(teacher.output)
+        assert torch.get_num_threads() == 2  # Or every later training in the process would have one thread.
     student = Plan("distilled", tmp_path / "student", teacher.output, taught_characters=2000)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("ner.training.loop._MOST_EPOCHS", 10)

@@ -23,3 +23,10 @@ def test_a_missing_model_is_a_short_error(command, tmp_path):
     done = command("extract", "熟悉Java", "--model", tmp_path / "nothing")
     assert done.returncode == 1
     assert done.stderr.startswith("error: The model") and "Traceback" not in done.stderr
+
+
+def test_a_files_name_is_not_tagged_as_if_it_were_the_file(command, tmp_path):
+    (tmp_path / "Java.csv").write_text("description\n熟悉Excel\n", encoding="utf-8")
+    done = command("extract", "Java.csv", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "--input Java.csv" in done.stderr
