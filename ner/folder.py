@@ -51,7 +51,7 @@ def read_card(folder: Path) -> Card:
 
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
 
 
 def read_weights(folder: Path, card: Card) -> dict[str, np.ndarray]:

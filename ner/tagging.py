@@ -30,7 +30,7 @@ __all__ = ["Spans", "Tagger", "choose_device", "load_tagger", "model_folder", "t
 #: Raise this with any change to sentences, features or decoding that can move a span, so that stored tags are redone.
 VERSION = 1
 REMEMBERED_SENTENCES = 300_000
-_LEAST_GROUP = 250_000
+_LEAST_GROUP = 600_000
 _CARRIER = "有{}"
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from ner.arrays import offsets_of
+from ner.arrays import sums_by_row
 from ner.folder import CARD, SHIPPED, Card, read_card, read_weights, write_model
 from ner.occupations.grams import RANKS, Grams, Texts, read_grams
 from ner.occupations.vocabulary import VIEWS, Vocabulary
@@ -50,10 +50,8 @@ class Classifier:
         present = np.zeros(grams.size, np.intp)
         for view, fields in enumerate(VIEWS):
             for counts, terms, scales in (self.vocabulary.find(grams, field) for field in fields):
-                rows = np.flatnonzero(counts)
-                sums = np.add.reduceat(self._table.take(terms, 0), offsets_of(counts)[rows])
-                scores[view, rows] += sums * scales[rows, None]
-                present[rows] |= 1 << view
+                scores[view] += sums_by_row(self._table, terms, counts) * scales[:, None]
+                present |= (counts > 0) << view
         *factors, bias_factor = self.calibration[present].T[..., None]
         total = sum((factor * part for factor, part in zip(factors, scores, strict=True)), bias_factor * self.bias)
         confidence = (1 / np.exp(total - total.max(1, keepdims=True)).sum(1)).round(4)

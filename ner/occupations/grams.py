@@ -23,7 +23,7 @@ SLOT_BITS = 22
 FIELDS = TITLE, HEAD, OPENING, DESCRIPTION, EMPLOYER = range(5)
 TITLE_CHARACTERS, OPENING_TOKENS, DESCRIPTION_CHARACTERS = 100, 70, 3000
 #: Small enough to stay in the processor's cache, and for a slot and its row number to fit in 32 bits.
-_BATCH = 128
+_BATCH = 256
 
 _PAUSE, _SPACE, _DIGIT, _LETTER, _HAN = range(5)
 _MIX = np.uint32(0x9E3779B1)

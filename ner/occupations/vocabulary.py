@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ner.arrays import offsets_of
+from ner.arrays import offsets_of, sums_by_row
 from ner.occupations.grams import DESCRIPTION, EMPLOYER, HEAD, OPENING, SLOT_BITS, TITLE, Grams
 
 #: A posting is scored once by its title, once by its description and once by its employer; any may be missing.
@@ -44,7 +44,7 @@ class Vocabulary:
         found = np.flatnonzero(within < 1 << _BLOCK_BITS)
         terms = self._firsts.take(slots.take(found) >> _BLOCK_BITS) + within.take(found)
         counts = np.diff(np.searchsorted(found, offsets))
-        norms = np.sqrt(np.bincount(np.repeat(np.arange(grams.size), counts), self._squares.take(terms), grams.size))
+        norms = np.sqrt(sums_by_row(self._squares, terms, counts))
         return Known(counts, terms, FIELD_NORMS[field] / np.maximum(norms, 1))
 
 
