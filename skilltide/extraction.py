@@ -26,10 +26,9 @@ class Extractor:
     def skills(self, texts: Sequence[str]) -> list[list[dict[str, Any]]]:
         """For each text, its mentions in order, each with the keys of `COLUMNS`. Excluded terms are left out."""
         spans = self._tagger.tag(texts)
-        # The table names skills. A model with labels of its own, such as people and places, keeps its spans as found.
-        name = self._names.resolve if set(self._tagger.types) & set(TYPES) else Skill
         columns = (spans.start, spans.end, spans.type, spans.confidence.astype(float).round(4))
-        mentions = list(zip(*(column.tolist() for column in columns), map(name, spans.text, spans.type), strict=True))
+        named = map(self._skill, spans.text, spans.type)
+        mentions = list(zip(*(column.tolist() for column in columns), named, strict=True))
         return [
             [
                 {"start": a, "end": b, "text": text[a:b], "type": s.type or kind, "skill": s.name, "confidence": p}
@@ -38,6 +37,10 @@ class Extractor:
             ]
             for text, (first, stop) in zip(texts, pairwise(spans.offsets.tolist()), strict=True)
         ]
+
+    def _skill(self, term: str, kind: str) -> Skill | None:
+        """The table names skills. A span of another type, such as a person or an employer, stays as it was found."""
+        return self._names.resolve(term, kind) if kind in TYPES else Skill(term)
 
 
 def extract(

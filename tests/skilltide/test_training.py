@@ -47,3 +47,12 @@ def test_a_bad_choice_is_refused_before_anything_is_written(labels, tmp_path, ch
     with pytest.raises(skilltide.SkilltideError, match=message):
         skilltide.train(labels, tmp_path / "model", **choices)
     assert not (tmp_path / "model").exists()
+
+
+def test_only_mentions_of_skill_types_are_named_by_the_skill_table(tmp_path):
+    row = {"description": "在Oracle用k8s", "spans": [[1, 7, "employer"], [8, 11, "tool"]]}
+    rows = (row | {"description": f"{row['description']}帮{name}"} for name in NAMES)
+    (tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    skilltide.train(tmp_path / "labels.jsonl", tmp_path / "model", model="crf")
+    found = skilltide.extract("在Oracle用k8s帮赵伟", model=tmp_path / "model")
+    assert found[["type", "skill"]].to_numpy().tolist() == [["employer", "Oracle"], ["tool", "Kubernetes"]]
