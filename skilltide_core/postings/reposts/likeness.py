@@ -20,6 +20,8 @@ _LEAST_SHARED = 0.7
 _LEAST_CONTAINED, _LEAST_SHARED_IF_CONTAINED = 0.92, 0.45
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _EMPTY = np.iinfo(np.uint32).max
+#: The arrays of this many texts stay in the processor's cache.
+_AT_ONCE = 64
 
 
 @cache
@@ -30,31 +32,42 @@ def _letters() -> np.ndarray:
 
 def summarise(texts: Sequence[str]) -> tuple[list[int | None], list[bytes | None]]:
     """For each text, a hash of its letters and digits, and its sketch. Both are None for a text with none."""
-    points = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
-    letters = _letters()[np.where(points > 0xFFFF, 0, points)]
-    owners = np.repeat(np.arange(len(texts), dtype=np.int32), [len(text) for text in texts])[letters > 0]
-    letters = letters[letters > 0]
-    bounds = np.searchsorted(owners, np.arange(len(texts) + 1)).tolist()
-    hashes = [xxhash.xxh3_64_intdigest(letters[a:b].data) if a < b else None for a, b in pairwise(bounds)]
-    # Digits are mostly the numbering of a list, which shifts when a line is added.
-    worded = (letters < ord("0")) | (letters > ord("9"))
-    sketches = _sketches(letters[worded], owners[worded], len(texts))
-    return hashes, [None if exact is None else sketch.tobytes() for exact, sketch in zip(hashes, sketches, strict=True)]
+    hashes: list[int | None] = []
+    sketches: list[bytes] = []
+    for first in range(0, len(texts), _AT_ONCE):
+        some = texts[first : first + _AT_ONCE]
+        points = np.frombuffer("".join(some).encode("utf-32-le"), np.uint32)
+        letters, bounds = _letters().take(points, mode="clip"), np.cumsum([0, *map(len, some)])
+        letters, bounds = _only(letters > 0, letters, bounds)
+        hashes += [xxhash.xxh3_64_intdigest(letters[a:b].data) if a < b else None for a, b in pairwise(bounds.tolist())]
+        # Digits are mostly the numbering of a list, which shifts when a line is added.
+        worded = (letters < ord("0")) | (letters > ord("9"))
+        sketches += _sketches(*_only(worded, letters, bounds)).view(f"V{_SKETCH.itemsize}").tolist()
+    return hashes, [None if exact is None else sketch for exact, sketch in zip(hashes, sketches, strict=True)]
 
 
-def _sketches(letters: np.ndarray, owners: np.ndarray, texts: int) -> np.ndarray:
-    least = np.full(texts * BINS, _EMPTY, np.uint32)
-    if len(letters) >= _RUN:
-        # Four 16-bit letters side by side are one 64-bit number.
-        runs = np.ndarray(len(letters) - _RUN + 1, "<u8", letters.astype("<u2"), strides=(2,))
-        whole = owners[: len(runs)] == owners[_RUN - 1 :]
-        mixed = runs[whole] * _MIX
-        mixed = (mixed ^ (mixed >> np.uint64(32))) * _MIX
-        slots = owners[: len(runs)][whole].astype(np.int64) * BINS + (mixed >> np.uint64(56)).astype(np.int64)
-        np.minimum.at(least, slots, (mixed >> np.uint64(24)).astype(np.uint32))
-    sketches = np.empty(texts, _SKETCH)
-    sketches["bins"] = np.where(least == _EMPTY, 0, least % 255 + 1).reshape(texts, BINS)
-    sketches["runs"] = np.maximum(np.bincount(owners, minlength=texts) - _RUN + 1, 1)
+def _only(kept: np.ndarray, letters: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Those of the letters, and the bounds between texts among them."""
+    positions = np.flatnonzero(kept)
+    return letters.take(positions), np.searchsorted(positions, bounds)
+
+
+def _sketches(letters: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    lengths = np.diff(bounds)
+    least = np.full(len(lengths) * BINS, _EMPTY, np.uint32)
+    # Four 16-bit letters side by side are one 64-bit number.
+    padded = np.concatenate([letters, np.zeros(_RUN, np.uint16)], dtype="<u2")
+    mixed = np.ndarray(len(letters), "<u8", padded, strides=(2,)) * _MIX
+    mixed ^= mixed >> np.uint64(32)
+    mixed *= _MIX
+    values = (mixed >> np.uint64(24)).astype(np.uint32)
+    past_the_end = (bounds[:, None] - np.arange(1, _RUN)).ravel()
+    values[past_the_end[past_the_end >= 0]] = _EMPTY
+    slots = np.repeat(np.arange(0, len(least), BINS), lengths) + (mixed >> np.uint64(56)).view(np.int64)
+    np.minimum.at(least, slots, values)
+    sketches = np.empty(len(lengths), _SKETCH)
+    sketches["bins"] = ((least - least // 255 * 255 + 1) * (least != _EMPTY)).reshape(-1, BINS)
+    sketches["runs"] = np.maximum(lengths - _RUN + 1, 1)
     return sketches
 
 
