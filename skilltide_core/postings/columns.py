@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from pathlib import Path
 
+from skilltide_core.data_tables import read_rows
 from skilltide_core.errors import SkilltideError
 from skilltide_core.folding import fold
 from skilltide_core.postings.fields.contacts import mask_contacts
-from skilltide_core.postings.tables import read_table, wildcards
+from skilltide_core.postings.wildcards import wildcards
 
 FIELDS = (
     *("id", "url", "source", "title", "company", "stock_code", "description", "duties", "requirements", "skills"),
@@ -222,7 +224,8 @@ def _translations(spelling: str) -> set[str]:
 def _spellings() -> tuple[dict[str, tuple[str, int]], list[tuple[str, re.Pattern[str]]]]:
     exact: dict[str, tuple[str, int]] = {}
     patterns = []
-    for field, spellings in read_table("columns.csv"):
+    for row in read_rows(Path(__file__).parent / "data" / "columns.csv"):
+        field, spellings = row["field"], row["spellings"].split()
         for spelling in spellings:
             if "*" not in spelling:
                 exact.setdefault(_NOT_NAME.sub("", spelling.lower()), (field, len(exact)))

@@ -2,12 +2,14 @@
 
 import re
 from functools import cache, lru_cache
+from pathlib import Path
 from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
 
 import orjson
 import xxhash
 
-from skilltide_core.postings.tables import read_table, wildcards
+from skilltide_core.data_tables import read_rows
+from skilltide_core.postings.wildcards import wildcards
 
 MAX_URL = 8192
 _WITHOUT_SCHEME = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,}(?::\d+)?/", re.IGNORECASE)
@@ -129,4 +131,5 @@ def _pages_that_ignore(parameter: str) -> list[re.Pattern[str]]:
 
 @cache
 def _ignored_parameters() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
-    return [(wildcards(pages.split()), wildcards(names)) for pages, names in read_table("url_parameters.csv")]
+    rows = read_rows(Path(__file__).parent / "data" / "url_parameters.csv")
+    return [(wildcards(row["pages"].split()), wildcards(row["ignored"].split())) for row in rows]

@@ -1,13 +1,15 @@
 """Pay that is spread over several columns and their headers, as the one cell that a board would show."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import repeat
 
 from skilltide_core.folding import fold
 from skilltide_core.postings.fields.boards import find_board
 from skilltide_core.postings.fields.salary import Salary, parse_salary
 from skilltide_core.postings.reading import Reading
-from skilltide_core.postings.values import SHORT, plain_number, remembered
+from skilltide_core.postings.values import SHORT, per_value, plain_number, remembered
 
 _AMOUNT = re.compile(r"\d[\d,. ]*")
 _AMOUNTS = re.compile(r"[\d,. ]+(?:[-~][\d,. ]+)?")
@@ -27,28 +29,43 @@ _OTHER_PROVINCES = ("台湾", "香港", "澳门")
 _OTHER_DOMAINS = (".tw", ".hk", ".mo")
 
 _parse_salary = remembered(parse_salary)
-_find_board = remembered(find_board)
 
 
-def take_salary(reading: Reading, source: str | None, province: str | None) -> Salary | None:
+def take_salaries(
+    reading: Reading, sources: Sequence[str | None], provinces: Sequence[str | None]
+) -> list[Salary | None]:
     """From the column of pay, else from those of its minimum and maximum."""
-    layout, fields = reading.row.layout, reading.fields
-    stated = [(reading.unused.pop(index), layout.names[index]) for index in reading.filled("salary")[:1]]
-    if bounds := fields.get("salary_min") or fields.get("salary_max"):
-        header = layout.names[bounds[0]]
-        if typed := _range(reading.take("salary_min")[:SHORT], reading.take("salary_max")[:SHORT], header[:SHORT]):
-            stated.append((typed, header))
-    if not stated:
-        return None
-    notes = [reading.take(note)[:SHORT] if note in fields else "" for note in _NOTES]
-    cells = [_with_units(typed[:SHORT], header[:SHORT], *notes) for typed, header in stated]
-    if not _is_other_money(source, province, layout.traditional) or _YUAN.search(f"{stated}{notes}"):
+    layout = reading.layout
+    headers, typed = reading.headers("salary"), reading.take("salary")
+    ranges, range_header = [""] * reading.size, ""
+    if bounds := layout.fields.get("salary_min") or layout.fields.get("salary_max"):
+        range_header = layout.names[bounds[0]]
+        ends = zip(reading.take("salary_min"), reading.take("salary_max"), strict=True)
+        ranges = [_range(low[:SHORT], high[:SHORT], range_header[:SHORT]) for low, high in ends]
+    stated = [cell or joined for cell, joined in zip(typed, ranges, strict=True)]
+    unstated = [not cell for cell in stated]
+    notes = [reading.take(note, unless=unstated) for note in _NOTES]
+    other_money = map(_is_other_money, sources, provinces, repeat(layout.traditional))
+    rows = list(zip(typed, headers, ranges, repeat(range_header), sources, other_money, *notes, strict=False))
+    read = per_value(lambda row: _salary(*row), rows)
+    salaries = [salary for salary, _ in read]
+    reading.note("salary", [cell if salary else "" for salary, cell in read], [one and tuple(one) for one in salaries])
+    reading.note_unread("salary", ["" if salary else cell for salary, cell in read], stated)
+    return salaries
+
+
+def _salary(
+    typed: str, header: str, joined: str, joined_header: str, source: str | None, other_money: bool, *notes: str
+) -> tuple[Salary | None, str]:
+    """The pay, and the cell that it was read from or could not be."""
+    stated = [(cell, name) for cell, name in ((typed, header), (joined, joined_header)) if cell]
+    notes = tuple(note[:SHORT] for note in notes)
+    cells = [_with_units(cell[:SHORT], name[:SHORT], *notes) for cell, name in stated]
+    if not other_money or _YUAN.search(f"{stated}{notes}"):
         for cell in cells:
             if salary := _parse_salary(cell, source):
-                reading.note("salary", cell, tuple(salary))
-                return salary
-    reading.note_unread("salary", cells[0], stated[0][0])
-    return None
+                return salary, cell
+    return None, next(iter(cells), "")
 
 
 @remembered
@@ -87,9 +104,10 @@ def _with_units(typed: str, header: str, unit: str, months: str, currency: str) 
     return typed if _YUAN.search(currency) or currency in "元¥￥" else f"{typed} {currency}"
 
 
+@remembered
 def _is_other_money(source: str | None, province: str | None, traditional: bool) -> bool:
     """Whether pay is in the dollars of Taiwan, Hong Kong or Macao, which are also called 元."""
-    if source and (board := _find_board(source)):
+    if source and (board := find_board(source)):
         return board.currency != "CNY"
     if source and source.endswith(_OTHER_DOMAINS):
         return True

@@ -9,7 +9,8 @@ from skilltide_core.postings.columns import Layout, is_spelling
 
 #: Characters of a rejected row that are worth masking; fewer are stored.
 EXCERPT = 1000
-BATCH_ROWS = 2000
+#: The first batch of a table is also the sample for its habits, on which ids depend.
+_BATCH_ROWS = 2000
 _BATCH_CHARACTERS = 8_000_000
 _SUMMARY_WORDS = re.compile(r"经验|經驗|[0-9]年|本科|大专|硕士|博士|中专|高中|学历|招.{1,3}人|全职|兼职")
 _PROSE = re.compile(r"[。；;：:]|熟|负责|精通|掌握|具[有备]|能力|优先|相关")
@@ -95,19 +96,15 @@ def is_filler(layout: Layout, cells: Sequence[Any]) -> bool:
     )
 
 
-def batches(rows: Iterable[Row | Reject]) -> Iterator[list[Row | Reject]]:
+def batches(rows: Iterable[Row | Reject], characters: int = _BATCH_CHARACTERS) -> Iterator[list[Row | Reject]]:
     """Lists of a few thousand rows, or fewer where they are long."""
     batch: list[Row | Reject] = []
     size = 0
     for row in rows:
         batch.append(row)
-        size += characters(row)
-        if len(batch) >= BATCH_ROWS or size >= _BATCH_CHARACTERS:
+        size += sum([len(cell) for cell in row.cells if type(cell) is str]) if isinstance(row, Row) else 0
+        if len(batch) >= _BATCH_ROWS or size > characters:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def characters(row: Row | Reject) -> int:
-    return sum([len(cell) for cell in row.cells if type(cell) is str]) if isinstance(row, Row) else 0

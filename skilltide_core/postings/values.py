@@ -3,18 +3,16 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from functools import lru_cache
-from typing import Any
-
-import pyarrow as pa
+from functools import lru_cache, partial
+from typing import Any, TypeVar
 
 from skilltide_core.folding import fold
 from skilltide_core.postings.fields.blanks import is_blank
 from skilltide_core.postings.fields.dates import parse_time
-from skilltide_core.postings.fields.text import clean_text, clean_texts
+from skilltide_core.postings.fields.text import clean_text
 from skilltide_core.postings.identity import canonical_url
 from skilltide_core.postings.rows import as_text, is_link
 
@@ -27,8 +25,18 @@ _GROUPED = re.compile(r"([1-9][0-9]{0,2}([,.\s'])[0-9]{3}(?:\2[0-9]{3}){0,5})(?:
 _DECIMAL_COMMA = re.compile(r"[0-9]{1,30},[0-9]{1,2}")
 _DATE = re.compile(r"\d[-/.年 ]\s?\w+[-/.月 ,]+\d|[a-z]{3}\.? \d\d?,? \d{4}", re.IGNORECASE)
 _LIST = re.compile(r"""\[(?:\s*+u?(?:'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")\s*+(?:,|(?=\])))*+\s*+\]""")
+_TOKEN = re.compile(r"[\w.~=-]+", re.ASCII)
+
+Cell = TypeVar("Cell", bound=Hashable)
+Result = TypeVar("Result")
 
 _is_blank = remembered(is_blank)
+
+
+def per_value(function: Callable[[Cell], Result], column: Sequence[Cell]) -> list[Result]:
+    """As `map`, but with one call for each distinct cell."""
+    results = {cell: function(cell) for cell in set(column)}
+    return list(map(results.__getitem__, column))
 
 
 def cell_text(cell: Any, joint: str = ",") -> str:
@@ -40,16 +48,19 @@ def cell_text(cell: Any, joint: str = ",") -> str:
     return "" if len(text) < 13 and _is_blank(text) else text
 
 
-class Stored(dict[str, str | None]):
-    """For a cell as typed, its text without markup, watermark or contact details. Many at once are cheaper."""
+def cell_texts(column: Sequence[Any], joint: str) -> list[str]:
+    texts = [cell if type(cell) is str else as_text(cell, joint) for cell in column]
+    return per_value(partial(cell_text, joint=joint), texts)
 
-    def __init__(self, cells: Iterable[str] = ()) -> None:
-        texts = [cell for cell in set(cells) if not is_link(cell)]
-        super().__init__(zip(texts, clean_texts(pa.array(texts, pa.large_string())).to_pylist(), strict=True))
 
-    def __missing__(self, typed: str) -> str | None:
-        text = self[typed] = clean_text((is_link(typed) and canonical_url(typed)) or typed)
-        return text
+def stored(typed: str) -> str | None:
+    """The cell's text without markup, watermark or contact details."""
+    return clean_text((is_link(typed) and canonical_url(typed)) or typed)
+
+
+def stored_id(typed: str) -> str:
+    """Masking would spoil an id that looks like a telephone number."""
+    return typed if _TOKEN.fullmatch(typed) else stored(typed) or ""
 
 
 def plain_number(text: str) -> str | None:

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from skilltide_core.folding import fold
+from skilltide_core.postings.fields.hints import Hints
 
 MASK = "***"
 
@@ -101,7 +102,7 @@ _BEFORE_ID = _either(
 _MESSENGER = rf"{_BEFORE_ID}(?!{_TECHNOLOGY}\b)(@?\w[\w.-]{{3,38}}\w)"
 
 _NEXT_DIGIT = r"(?:[ \t().·_‐-―−-]{0,5}\d)"
-# Each rule is a quick hint, which holds wherever its pattern could match, and the pattern. The pattern's one group
+# Each rule is a hint in RE2, which holds wherever its pattern could match, and the pattern. The pattern's one group
 # is masked; a match without the group is stepped over. Passwords come first: `password@host.com` looks like e-mail.
 _RULES = (
     (r"://[^\s/]*:", _PASSWORD),
@@ -118,21 +119,24 @@ _RULES = (
     ),
 )
 
-#: One is found in the folded form of any text that `mask_contacts` changes. Valid in both `re` and RE2.
+#: One is found in the folded form of any text that `mask_contacts` changes.
 HINTS = tuple(hint for hint, _ in _RULES)
+_HINTS = Hints(*HINTS)
 
 
 @cache
-def _compiled() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
-    return [(re.compile(hint, re.A), re.compile(pattern, re.A)) for hint, pattern in _RULES]
+def _pattern(rule: int) -> re.Pattern[str]:
+    return re.compile(_RULES[rule][1], re.A)
 
 
 def mask_contacts(text: str) -> str:
     """The text with `***` for each contact detail, and otherwise unchanged."""
-    folded = fold(text)
-    for hint, pattern in _compiled():
-        if hint.search(folded) and (spans := [found.span(1) for found in pattern.finditer(folded) if found[1]]):
-            text, folded = _masked(text, spans), _masked(folded, spans)
+    if hinted := _HINTS.found_in(text):
+        folded = fold(text)
+        for rule in range(len(_RULES)):
+            if rule in hinted and (spans := [found.span(1) for found in _pattern(rule).finditer(folded) if found[1]]):
+                text, folded = _masked(text, spans), _masked(folded, spans)
+                hinted = _HINTS.found_in(text)
     return text
 
 

@@ -10,9 +10,6 @@ _INVISIBLE += "\ufeff\ufff9-\ufffc"
 # Word's bullets, which are private characters of its Symbol and Wingdings fonts.
 _BULLETS = "\uf020-\uf0ff"
 
-#: Found in any text that `plain_text` changes by more than `tidy_spaces` does. Valid in both `re` and RE2.
-HINT = rf"""[{_INVISIBLE}{_BULLETS}]|<[a-zA-Z/!?]|&(?:#|[a-zA-Z0-9]+[;；]|nbsp)|\\[rntxu]|_x00|^\[ ?(?:u?['"]|\])"""
-
 _HINT = re.compile(f"[{_INVISIBLE}{_BULLETS}\ud800-\udfff<&\\\\_\\[]")
 _HIDDEN = re.compile(f"[{_INVISIBLE}\ud800-\udfff]+")
 _BULLET = re.compile(f"[{_BULLETS}]")

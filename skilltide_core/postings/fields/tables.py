@@ -1,13 +1,13 @@
 """The editable tables in `data/`."""
 
-import csv
 from pathlib import Path
+
+from skilltide_core.data_tables import read_rows
 
 
 def read_table(name: str) -> list[dict[str, str]]:
     """The rows of `data/NAME.csv`. A cell that lists several spellings separates them with `|`."""
-    with (Path(__file__).parent / "data" / f"{name}.csv").open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file, restval=""))
+    return read_rows(Path(__file__).parent / "data" / f"{name}.csv")
 
 
 def listed(cell: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 
 from skilltide_core.folding import fold
+from skilltide_core.postings.fields.hints import Hints
 
 _GAP = r"[ \n\-—_.·•*~/|]{0,3}"
 
@@ -14,10 +15,10 @@ def _spaced(*phrases: str) -> str:
 _BRAND = _spaced("马克数据", "马克团队")
 _DOMAIN = _spaced("macrodatas")
 
-#: Found in the folded form of any text that holds the watermark. Valid in both `re` and RE2.
+#: Found in the folded form of any text that holds the watermark.
 HINT = f"{_BRAND}|{_DOMAIN}"
 
-_HINT = re.compile(HINT)
+_HINT = Hints(HINT)
 # 德马克 is a maker of cranes.
 _NAME = re.compile(
     f"(?!(?<=德)马克团队){_BRAND}(?:{_GAP}{_spaced('官网', '网站', '网')})?"
@@ -37,9 +38,9 @@ _LONGEST_LEAD_IN = 50
 
 def without_watermark(text: str) -> str:
     """Removes the vendor's name or address, with the words and brackets that introduce it."""
-    folded = fold(text)
-    if not _HINT.search(folded):
+    if not _HINT.found_in(text):
         return text
+    folded = fold(text)
     kept, position = [], 0
     for name in _NAME.finditer(folded):
         start, end = _whole_phrase(folded, *name.span())

@@ -1,76 +1,24 @@
 """CSV and TSV. A broken row costs only itself: reading goes on at the next line that begins a whole row."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from itertools import repeat
 
 from skilltide_core.errors import SkilltideError
 from skilltide_core.postings.columns import Layout, Overrides, header_score, layout_of
+from skilltide_core.postings.files.csv_grammar import Grammar, grammar_of
 from skilltide_core.postings.files.table import END, HEADER_ROWS, Span, find_header
 from skilltide_core.postings.files.text_files import Record, TextFile, Window
-from skilltide_core.postings.limits import MAX_ROW
+from skilltide_core.postings.limits import MAX_ROW, MEGABYTE
 from skilltide_core.postings.rows import Reject, Row, excerpt, is_filler
 
 _DELIMITERS = ",\t;|\x01"
 #: Stands in for the delimiter of a table with one column.
 _NONE = "\x1f"
 _UNCLOSED = "a quote is not closed"
-
-
-class _Grammar:
-    """Expressions for rows of `least` to `width` cells. All are possessive and bounded, so none backtracks far."""
-
-    def __init__(self, delimiter: str, newline: bytes, least: int, width: int) -> None:
-        self.delimiter, self.least, self.width = delimiter, least, width
-        d, n = self._d, self._n = re.escape(delimiter), re.escape(newline.decode())
-        self._line_end = r"\r*+\n" if newline == b"\n" else n
-        ends = rf" *+(?:{d}|{self._line_end})"
-        plain = rf'(?! *+")[^{d}{n}]*+'
-        quoted = rf' *+"[^"]*+(?:""[^"]*+)*+"(?={ends}) *+'
-        # Quotes inside were not doubled. One that follows a delimiter or a line break belongs to another cell.
-        sloppy = rf' *+"[^"]*+(?:(?<![{d}{n}])"(?!{ends})[^"]*+){{0,64}}+(?<![{d}])"(?={ends}) *+'
-        begins_with_quotation = rf' *+"[^"{d}{n}]*+"[^{d}{n}]*+'
-        self._strict = f"(?>{plain}|{quoted})"
-        self._lenient = f"(?>{plain}|{quoted}|{sloppy}|{begins_with_quotation})"
-
-    @cached_property
-    def whole(self) -> re.Pattern[bytes]:
-        return self._row(self._strict, self.least, self.width)
-
-    @cached_property
-    def repaired(self) -> re.Pattern[bytes]:
-        return self._row(self._lenient, self.least, self.width)
-
-    @cached_property
-    def any_width(self) -> re.Pattern[bytes]:
-        return self._row(self._lenient, 1, 2 * self.width + 16)
-
-    @cached_property
-    def _cell(self) -> re.Pattern[str]:
-        return re.compile(rf"({self._lenient}|[^{self._d}{self._n}]*+)(?:{self._d}|{self._line_end}|\Z)")
-
-    def _row(self, cell: str, least: int, most: int) -> re.Pattern[bytes]:
-        return re.compile(
-            rf"{cell}(?:{self._d}{cell}){{{least - 1},{most - 1}}}+[{self._d} ]*+{self._line_end}".encode()
-        )
-
-    def cells(self, text: str) -> list[str]:
-        if '"' not in text:
-            return text.rstrip("\r\n").split(self.delimiter)
-        return [_unquoted(cell) if '"' in cell else cell.rstrip("\r") for cell in self._cell.findall(text)[:-1]]
-
-
-def _unquoted(cell: str) -> str:
-    if cell[0] == '"' == cell[-1] and len(cell) > 1:
-        return cell[1:-1].replace('""', '"')
-    bare = cell.strip(" \r")
-    if bare.startswith('="') and bare.endswith('"'):  # How a program tells Excel to keep leading zeros.
-        return bare[2:-1]
-    return bare[1:-1].replace('""', '"') if len(bare) > 1 and bare[0] == bare[-1] == '"' else cell.rstrip("\r")
-
-
-_grammar = lru_cache(maxsize=64)(_Grammar)
+#: Regular rows are taken in runs of about this size. Arrow splits the cells of a run that has enough rows to repay it.
+_RUN_BYTES, _ENOUGH_ROWS = MEGABYTE // 2, 50
 
 
 @dataclass(frozen=True)
@@ -90,24 +38,21 @@ class DelimitedTable:
         return layout_of(self.header, self.overrides)
 
     @property
-    def _rules(self) -> _Grammar:
+    def _rules(self) -> Grammar:
         """Rows may leave out the last columns if those have no names."""
         named = max((position for position, name in enumerate(self.header, 1) if name.strip()), default=1)
-        return _grammar(self.delimiter, self.text.newline, named, len(self.header))
+        return grammar_of(self.delimiter, self.text.newline, named, len(self.header))
 
     def spans(self, size: int) -> list[Span]:
-        return self.text.spans(self._records(self.body), self.body.row, size)
+        return self.text.spans(self._records(self.body, min(size, _RUN_BYTES)), self.body.row, size)
 
     def rows(self, span: Span | None = None) -> Iterator[Row | Reject]:
         span = span or self.body
         layout, grammar, width = self.layout, self._rules, len(self.header)
-        for number, (_, data, fault) in enumerate(self._records(span), span.row):
-            try:
-                cells = grammar.cells(self.text.decode(data).removeprefix("\ufeff"))
-            except UnicodeDecodeError:
-                cells, fault = grammar.cells(self.text.decode(data, "replace")), fault or self.text.undecodable
+        found = (row for record in self._records(span, _RUN_BYTES) for row in self._cells(record, grammar))
+        for number, (cells, fault) in enumerate(found, span.row):
             if len(cells) != width and len(cells) >= grammar.least and not "".join(cells[width:]).strip():
-                cells = (cells + [""] * width)[:width]
+                cells = [*cells, *[""] * width][:width]
             if not fault and is_filler(layout, cells):
                 continue
             if fault or len(cells) != width:
@@ -116,30 +61,54 @@ class DelimitedTable:
             else:
                 yield Row(number, layout, cells)
 
-    def _records(self, span: Span) -> Iterator[Record]:
+    def _cells(self, record: Record, grammar: Grammar) -> Iterable[tuple[Sequence[str], str | None]]:
+        """The cells of each row in the record, with what is wrong with the row, if anything."""
+        if record.rows >= _ENOUGH_ROWS:
+            with suppress(ValueError):  # Some row cannot be decoded, and only that one is to be rejected.
+                return zip(grammar.regular_cells(self.text.in_utf8(record.data)), repeat(None))
+        rows = grammar.regular.findall(record.data) if record.rows > 1 else [record.data]
+        return [
+            (grammar.cells(text if fault else text.removeprefix("\ufeff")), record.fault or fault)
+            for text, fault in map(self.text.decode_row, rows)
+        ]
+
+    def _records(self, span: Span, run_bytes: int) -> Iterator[Record]:
         grammar = self._rules
         with self.text.window(span.start) as window:
-            while window.offset < span.stop and window.fill():
-                found = grammar.whole.match(window.data, window.at, window.at + MAX_ROW)
-                if not found:
-                    yield _broken(window, grammar)
-                elif first := _first_of_several_rows(window, found.end(), grammar):
-                    yield window.take(first, _UNCLOSED)
-                else:
-                    yield window.take(found.end())
+            while window.offset < span.stop and window.fill(2 * _RUN_BYTES):
+                run = _regular_rows(window, grammar, min(run_bytes, span.stop - window.offset))
+                yield run or _one_row(window, grammar)
 
 
-def _first_of_several_rows(window: Window, end: int, grammar: _Grammar) -> int:
+def _regular_rows(window: Window, grammar: Grammar, size: int) -> Record | None:
+    """The regular rows that come next, as far as they begin within `size` bytes."""
+    data, at, rows = window.data, window.at, 0
+    match, stop, limit = grammar.regular.match, at + size, at + MAX_ROW
+    while at < stop and (found := match(data, at, limit)):
+        if _first_of_several_rows(data, at, end := found.end(), grammar):
+            break
+        at, rows = end, rows + 1
+    return window.take(at, rows=rows) if rows else None
+
+
+def _one_row(window: Window, grammar: Grammar) -> Record:
+    window.fill()
+    if not (found := grammar.whole.match(window.data, window.at, window.at + MAX_ROW)):
+        return _broken(window, grammar)
+    first = _first_of_several_rows(window.data, window.at, found.end(), grammar)
+    return window.take(first, _UNCLOSED) if first else window.take(found.end())
+
+
+def _first_of_several_rows(data: bytes, start: int, end: int, grammar: Grammar) -> int:
     """Two stray quotes look like the ends of one cell, but every line is a whole row. Then where the first ends."""
-    second = window.data.find(window.newline, window.at, end) + 1
-    delimiter, full = grammar.delimiter.encode(), grammar.width - 1
-    if second == end or full < 2 or window.data.count(delimiter, window.at, second) != full:
+    second, full = data.find(grammar.newline, start, end) + 1, grammar.width - 1
+    if second == end or full < 2 or data.count(grammar.delimiter, start, second) != full:
         return 0
-    lines = window.data[second:end].split(window.newline)[:-1]
-    return second if len(lines) > 1 and all(line.count(delimiter) == full for line in lines) else 0
+    lines = data[second:end].split(grammar.newline)[:-1]
+    return second if len(lines) > 1 and all(line.count(grammar.delimiter) == full for line in lines) else 0
 
 
-def _broken(window: Window, grammar: _Grammar) -> Record:
+def _broken(window: Window, grammar: Grammar) -> Record:
     """A row that breaks the rules: it has too few or too many cells, or quotes out of place."""
     data, limit = window.data, window.at + MAX_ROW
     second = data.find(window.newline, window.at, limit) + 1
@@ -159,7 +128,7 @@ def _broken(window: Window, grammar: _Grammar) -> Record:
     record = window.take(second, _UNCLOSED)
     # The further lines of the open cell are part of the same row.
     while window.fill() and (end := window.data.find(window.newline, window.at, window.at + MAX_ROW) + 1):
-        delimiters = window.data.count(grammar.delimiter.encode(), window.at, end)
+        delimiters = window.data.count(grammar.delimiter, window.at, end)
         if 2 * delimiters >= grammar.least - 1 or grammar.whole.match(window.data, window.at, window.at + MAX_ROW):
             break
         window.at = end
@@ -183,7 +152,7 @@ def open_delimited(text: TextFile, overrides: Overrides) -> DelimitedTable:
 
 def _first_rows(text: TextFile, head: bytes, delimiter: str) -> list[tuple[list[str], Span]]:
     """Each of the first rows that is not empty, with the span of all that follows it."""
-    grammar = _grammar(delimiter, text.newline, 1, 10_000)
+    grammar = grammar_of(delimiter, text.newline, 1, 10_000)
     mark = "\ufeff".encode("utf-8" if text.recoded else text.encoding, "ignore")
     head += text.newline
     rows: list[tuple[list[str], Span]] = []

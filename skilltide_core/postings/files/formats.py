@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
 from skilltide_core.errors import SkilltideError
@@ -14,11 +14,10 @@ from skilltide_core.postings.files.sources import Source, unpacked
 from skilltide_core.postings.files.table import Table
 from skilltide_core.postings.files.text_files import open_text
 from skilltide_core.postings.record import ReadOptions
-from skilltide_core.postings.rows import Reject, Row, as_text, characters, is_link, is_summary
+from skilltide_core.postings.rows import Reject, Row, as_text, batches, is_link, is_summary
 
 log = logging.getLogger("skilltide")
 
-SAMPLE_ROWS = 2000
 _SAMPLE_CHARACTERS = 16_000_000
 _MARKUP = re.compile(r"[\s\ufeff]*+<(?:\?xml|!doctype|html|table|meta|head)", re.IGNORECASE)
 
@@ -47,7 +46,7 @@ def posting_tables(
     fault, any_found = None, False
     for table in _tables(source, options):
         rows = table.rows()
-        found = Found(table, list(_sample(rows)), rows)
+        found = Found(table, next(batches(rows, _SAMPLE_CHARACTERS), []), rows)
         if _has_description(found) or (titles_suffice and any("title" in one.fields for one in found.layouts())):
             columns, any_found = columns + found.columns(), True
             yield found
@@ -68,15 +67,6 @@ def posting_tables(
             if strict_map:
                 raise SkilltideError(cause, f"Columns found: {listed(columns)}")
             log.warning("%s", cause)
-
-
-def _sample(rows: Iterator[Row | Reject]) -> Iterator[Row | Reject]:
-    size = 0
-    for row in islice(rows, SAMPLE_ROWS):
-        yield row
-        size += characters(row)
-        if size > _SAMPLE_CHARACTERS:
-            return
 
 
 def _has_description(found: Found) -> bool:

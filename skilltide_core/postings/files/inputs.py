@@ -1,17 +1,20 @@
 """Files as inputs to a run, each in pieces that workers read on their own."""
 
+import hashlib
 import logging
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from io import BufferedReader
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import xxhash
 
 from skilltide_core.errors import SkilltideError
+from skilltide_core.postings.files.folders import data_files
 from skilltide_core.postings.files.formats import Found, posting_tables
-from skilltide_core.postings.files.sources import Source, why_skipped
+from skilltide_core.postings.files.sources import Source
 from skilltide_core.postings.files.table import Span, Table
 from skilltide_core.postings.limits import MEGABYTE
 from skilltide_core.postings.record import ReadOptions
@@ -53,11 +56,8 @@ class FileInput:
         return self.source.name
 
     def identity(self) -> str:
-        digest = xxhash.xxh3_128()
         with self.source.open() as stream:
-            while block := stream.read(MEGABYTE):
-                digest.update(block)
-        return digest.hexdigest()
+            return hashlib.file_digest(cast(BufferedReader, stream), xxhash.xxh3_128).hexdigest()
 
     def tables(self) -> Iterator[Found]:
         return posting_tables(self.source, self.options, strict_map=self.alone)
@@ -85,7 +85,7 @@ class FileInput:
 
 def open_files(paths: Sequence[Path], options: ReadOptions) -> list[FileInput]:
     """One input for each file named, and for each data file in the folders named."""
-    files = {path.resolve(): path for given in paths for path in _files(Path(given))}
+    files = {path.resolve(): path for given in paths for path in data_files(Path(given))}
     return [FileInput(source_at(path), options, len(files) == 1) for path in files.values()]
 
 
@@ -95,26 +95,3 @@ def source_at(path: Path) -> Source:
     if not path.is_file():
         raise SkilltideError(f"{path} is not an ordinary file.", "Save the postings to a file, and name that.")
     return Source(os.fsencode(path).decode(errors="replace"), path.resolve())
-
-
-def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    found = sorted(_walk(path, path, set()))
-    if not found:
-        raise SkilltideError(f"{path} holds no data files.", "CSV, Excel, Stata, Parquet and JSON files are read.")
-    return found
-
-
-def _walk(folder: Path, top: Path, seen: set[Path]) -> Iterator[Path]:
-    seen.add(folder.resolve())
-    for path in sorted(folder.iterdir()):
-        if path.is_dir():
-            if why_skipped(Path(path.name, "any.csv")) or (path / "_delta_log").is_dir():
-                log.info("Skipping the folder %s.", path)
-            elif path.resolve() not in seen:
-                yield from _walk(path, top, seen)
-        elif reason := why_skipped(path.relative_to(top)):
-            log.info("Skipping %s: %s.", path, reason)
-        else:
-            yield path

@@ -61,11 +61,9 @@ class JsonTable:
 
     def rows(self, span: Span | None = None) -> Iterator[Row | Reject]:
         span = span or Span(self.inside, END, 1)
-        for number, (_, data, fault) in enumerate(self._records(span), span.row):
-            try:
-                text = self.text.decode(data).strip(_BETWEEN)
-            except UnicodeDecodeError:
-                text, fault = self.text.decode(data, "replace"), fault or self.text.undecodable
+        for number, record in enumerate(self._records(span), span.row):
+            text, undecodable = self.text.decode_row(record.data)
+            text, fault = text if undecodable else text.strip(_BETWEEN), record.fault or undecodable
             if not fault and text.startswith(_REMARK):
                 continue
             documents = None if fault else _parse(text)

@@ -9,13 +9,14 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from pathlib import Path, PurePath, PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from skilltide_core.errors import SkilltideError
+from skilltide_core.postings.files.folders import why_skipped
 from skilltide_core.postings.limits import ALWAYS_UNPACKED, MAX_PACKING, MAX_RATIO, MEGABYTE
 
 log = logging.getLogger("skilltide")
@@ -36,11 +37,6 @@ _SIGNATURES = {
     "an SQLite database": (b"SQLite format 3\0",),
 }
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_DATA_SUFFIXES = {
-    *(".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".jl", ".jsonlines", ".parquet", ".pq", ".dta"),
-    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".zip", ".gz", ".bz2", ".xz", ".rar", ".7z", ".tar", ".tgz", ".zst"),
-}
-_NOTES = ("readme", "license", "licence", "changelog", "requirements.txt", "说明", "必读", "声明")
 #: A stream does not state its size. Unpacking a small one first refuses a bomb sooner than reading its rows would.
 _MEASURED_FIRST = 2048 * MEGABYTE
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
@@ -112,16 +108,6 @@ def _version(path: Path) -> tuple[int, ...]:
     return os.getpid(), status.st_ino, status.st_size, status.st_ctime_ns
 
 
-def why_skipped(path: PurePath) -> str | None:
-    """Why a file that was found in a folder or an archive is not read."""
-    name = path.name.lower()
-    if any(part.startswith((".", "~$")) or part in ("__MACOSX", "_temporary", "_delta_log") for part in path.parts):
-        return "hidden or temporary"
-    suffix = PurePosixPath(name).suffix
-    is_note = suffix in (".txt", "") and any(word in name for word in _NOTES)
-    return None if not is_note and (suffix in _DATA_SUFFIXES or name.startswith("part-")) else "not a data file"
-
-
 def unpacked(source: Source) -> Iterator[tuple[str, Source]]:
     """Each file that the source is or holds, after its kind: `workbook`, `parquet`, `stata` or `text`."""
     with source.open() as stream:
@@ -165,7 +151,9 @@ def _members(source: Source) -> Iterator[tuple[str, Source]]:
 
 def _member_name(member: zipfile.ZipInfo) -> str:
     """Chinese Windows writes names in GBK and macOS in UTF-8, and neither says so."""
-    for encoding in () if member.flag_bits & 0x800 else ("utf-8", "gb18030"):
-        with suppress(UnicodeError):
-            return member.filename.encode("cp437").decode(encoding)
-    return member.filename
+    if member.flag_bits & 0x800 or member.filename.isascii():
+        return member.filename
+    from charset_normalizer import from_bytes
+
+    name = from_bytes(member.filename.encode("cp437"), cp_isolation=["utf_8", "gb18030"], threshold=1.0).best()
+    return str(name or member.filename)

@@ -20,15 +20,16 @@ _VOTES = 9
 
 
 class Record(NamedTuple):
-    """The bytes of one row, with what is wrong with them, if anything."""
+    """The bytes of one row, with what is wrong with them, if anything; or those of several sound rows."""
 
     start: int
     data: bytes
     fault: str | None = None
+    rows: int = 1
 
 
 class Window:
-    """A view of a stream that holds at least `MAX_ROW` bytes from `at` onwards. The stream ends with a line break."""
+    """A view of a stream, which is read from `at` onwards. The stream ends with a line break."""
 
     def __init__(self, blocks: Iterator[bytes], start: int, newline: bytes) -> None:
         self._blocks, self._base, self._ended = blocks, start, False
@@ -38,12 +39,12 @@ class Window:
     def offset(self) -> int:
         return self._base + self.at
 
-    def fill(self) -> bool:
-        """False at the end of the stream."""
-        if not self._ended and len(self.data) - self.at < MAX_ROW:
+    def fill(self, least: int = MAX_ROW) -> bool:
+        """Has at least this many bytes in view, or all that is left. False at the end of the stream."""
+        if not self._ended and len(self.data) - self.at < least:
             blocks = [self.data[self.at :]]
             size = len(blocks[0])
-            while size < 2 * MAX_ROW and not self._ended:
+            while size < 2 * least and not self._ended:
                 block = next(self._blocks, None)
                 self._ended = block is None
                 if block is None:
@@ -53,8 +54,8 @@ class Window:
             self._base, self.data, self.at = self.offset, b"".join(blocks), 0
         return self.at < len(self.data)
 
-    def take(self, end: int, fault: str | None = None) -> Record:
-        record = Record(self._base + self.at, self.data[self.at : end], fault)
+    def take(self, end: int, fault: str | None = None, rows: int = 1) -> Record:
+        record = Record(self.offset, self.data[self.at : end], fault, rows)
         self.at = end
         return record
 
@@ -80,6 +81,16 @@ class TextFile:
     def decode(self, data: bytes, errors: str = "strict") -> str:
         return data.decode("utf-8" if self.recoded else self.encoding, errors)
 
+    def decode_row(self, data: bytes) -> tuple[str, str | None]:
+        """The text, and the reason to reject it if some of it cannot be decoded."""
+        try:
+            return self.decode(data), None
+        except UnicodeDecodeError:
+            return self.decode(data, "replace"), self.undecodable
+
+    def in_utf8(self, data: bytes) -> bytes:
+        return data if self.recoded or self.encoding == "utf-8" else self.decode(data).encode()
+
     @property
     def undecodable(self) -> str:
         return undecodable(self.encoding)
@@ -93,13 +104,14 @@ class TextFile:
         with self.source.open() as stream:
             yield Window(self._blocks(stream, start), start, self.newline)
 
-    def spans(self, records: Iterable[Record], first_row: int, size: int) -> list[Span]:
+    def spans(self, records: Iterable[Record], row: int, size: int) -> list[Span]:
         cuts: list[tuple[int, int]] = []
         due = 0
-        for row, record in enumerate(records, first_row):
+        for record in records:
             if record.start >= due:
                 cuts.append((record.start, row))
                 due = record.start + size
+            row += record.rows
         stops = [*(start for start, _ in cuts[1:]), END]
         spans = [Span(start, stop, row) for (start, row), stop in zip(cuts, stops, strict=False)]
         return fewer(spans) if self.recoded or self.source.packing else spans

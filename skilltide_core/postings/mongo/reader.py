@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from itertools import islice
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,6 +15,7 @@ from pymongo.cursor import Cursor
 
 from skilltide_core.errors import SkilltideError
 from skilltide_core.postings.documents import read_documents
+from skilltide_core.postings.fields.dates import CHINA
 from skilltide_core.postings.mongo.connection import Address
 from skilltide_core.postings.mongo.layout import (
     OVERLAP,
@@ -184,7 +184,7 @@ def open_collection(
 
 
 def _midnight(day: date | None) -> datetime | None:
-    return datetime.combine(day, time(), ZoneInfo("Asia/Shanghai")) if day else None
+    return datetime.combine(day, time(), CHINA) if day else None
 
 
 def _missing(address: Address, found: list[str]) -> SkilltideError:

@@ -2,9 +2,9 @@ from collections import Counter
 
 import pytest
 
+from skilltide_core.data_tables import read_rows
 from skilltide_core.folding import fold
 from skilltide_core.postings.columns import FIELDS, field_of, header_key, layout_of
-from skilltide_core.postings.tables import read_table
 
 
 @pytest.mark.parametrize(
@@ -40,8 +40,9 @@ def test_map_overrides_and_can_leave_a_field_empty():
     assert layout.fields == {"description": (1,)}
 
 
-def test_the_table_is_folded_and_gives_each_spelling_one_meaning():
-    table = read_table("columns.csv")
+def test_the_table_is_folded_and_gives_each_spelling_one_meaning(pytestconfig):
+    rows = read_rows(pytestconfig.rootpath / "skilltide_core/postings/data/columns.csv")
+    table = [(row["field"], row["spellings"].split()) for row in rows]
     assert {field for field, _ in table} == {*FIELDS, "maybe_description", "contact", "ignore", "other"}
     assert [word for _, words in table for word in words if fold(word) != word] == []
     meanings = {(header_key(word), field) for field, words in table for word in words if "*" not in word}

@@ -1,9 +1,8 @@
-import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skilltide_core.postings.fields.text import clean_text, clean_texts
+from skilltide_core.postings.fields.text import clean_text
 
 CLEANED = [
     ("<p>职责：</p><ul><li>熟悉<b>Java</b></li><li>SQL<BR/>Go</li></ul>", "职责：\n熟悉Java\nSQL\nGo"),
@@ -74,7 +73,8 @@ def test_cleaning_twice_changes_nothing(typed):
     assert clean_text(text or "") == text
 
 
-@given(st.lists(TEXTS | st.none(), max_size=20))
-def test_a_column_is_cleaned_as_its_cells_are(cells):
-    cells = [*cells, *(typed for typed, _ in CLEANED), *WATERMARKS.split("|")]
-    assert clean_texts(pa.array(cells, pa.string())).to_pylist() == [clean_text(cell or "") for cell in cells]
+@given(TEXTS)
+def test_a_long_text_is_cleaned_as_a_short_one_is(typed):
+    padding = "熟悉數據庫😀" * 20
+    short = clean_text(f"熟\n{typed}\n悉")
+    assert clean_text(f"{padding}熟\n{typed}\n悉") == padding + short

@@ -148,6 +148,24 @@ def test_map_names_a_column_that_must_exist(read):
         read(content, map={"city": "城市"})
 
 
+@pytest.mark.parametrize("fields", [("description", "duties"), ("duties", "requirements")])
+def test_map_may_name_one_column_for_two_texts(read, fields):
+    (row,) = read("title,备注\n会计,熟悉用友\n", map=dict.fromkeys(fields, "备注"))
+    assert row["description"] == "熟悉用友"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gb18030"])
+@pytest.mark.parametrize("odd", [b"a,\xff\xff,b", b'a,27" screen,b', b'a,="007",b', b"a,b", b"\n", "\ufeff熟,b,"])
+def test_a_row_among_many_is_read_as_it_is_alone(read, encoding, odd):
+    good = '工程师,"会""讲故事"",\r\n熟悉数据库",\r\n'.encode(encoding) * 60
+    content = (
+        b"title,description,city\n" + good + (odd.encode(encoding) if isinstance(odd, str) else odd) + b"\n" + good
+    )
+    rows = read(content, encoding=encoding)
+    assert rows == read(content, size=500, encoding=encoding)
+    assert [row["description"] for row in rows].count('会"讲故事",\n熟悉数据库') == 120
+
+
 def test_pieces_are_small_and_can_be_read_elsewhere(tmp_path, monkeypatch, dump, as_csv):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "jobs.csv").write_bytes(as_csv(dump + dump[1:] * 30))

@@ -126,6 +126,14 @@ def test_archives(postings, dump, as_csv):
     assert postings(zipped(**members, **notes), size=1) == postings(plain) * 3
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
+@pytest.mark.parametrize("name", ["招聘.csv", "2024年北京岗位（全）.csv"])
+def test_a_zip_that_does_not_say_how_its_names_are_encoded(read, name, encoding):
+    typed = name.encode(encoding)
+    archive = zipped(**{"x" * len(typed): "description\na\n"}).replace(b"x" * len(typed), typed)
+    assert read(archive)[0]["file"].endswith(f"/{name}")
+
+
 @pytest.mark.parametrize("pack", [gzip.compress, lambda content: zipped(**{"a.csv": content})])
 def test_archives_past_the_limits_are_refused(read, monkeypatch, pack):
     content = b"title,description\na,b\n"
