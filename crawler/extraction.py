@@ -10,18 +10,17 @@ from functools import lru_cache
 from crawler.page import Page
 from crawler.schema_org import job_postings
 from crawler.selectors import Scope, Selector
-from crawler.site import FIELDS, TEXT_FIELDS, Fields, Listing, Site
+from crawler.site import FIELDS, Fields, Listing, Site
+from skilltide_core.postings.columns import TEXT_FIELDS
 from skilltide_core.postings.fields.markup import plain_text
 from skilltide_core.postings.fields.text import clean_text
 from skilltide_core.postings.identity import canonical_url, digest, url_key
+from skilltide_core.postings.limits import MAX_CELL
 from skilltide_core.postings.mongo.layout import Document
 
-MAX_CHARACTERS = 1_000_000
 #: What joins the matches of a field that can have several. Any other field takes its first match.
 _JOINERS = dict.fromkeys(TEXT_FIELDS, "\n") | dict.fromkeys(("benefits", "city", "industry", "category"), ",")
 _NEEDED = ({"title"}, set(TEXT_FIELDS))
-_SHORT = 40
-_clean_short = lru_cache(maxsize=8192)(clean_text)
 
 Values = dict[str, str]
 
@@ -160,7 +159,7 @@ def own_job(page: Page, jobs: list[Values]) -> Values | None:
 def _posting(key: str, values: Values, whole: bool, found: set[str]) -> Posting | None:
     # One match alone, such as an <h1>, is what any page would give.
     plausible = whole or (len(found - {"url"}) >= 2 and any(group & found for group in _NEEDED))
-    return Posting(key, values, whole) if plausible and sum(map(len, values.values())) <= MAX_CHARACTERS else None
+    return Posting(key, values, whole) if plausible and sum(map(len, values.values())) <= MAX_CELL else None
 
 
 def _constants(fields: Fields) -> set[str]:
@@ -186,7 +185,7 @@ def _cleaned(typed: Mapping[str, str], page: Page) -> Values:
         elif name == "id":
             value = plain_text(text)
         else:
-            value = _clean_short(text) if len(text) <= _SHORT else clean_text(text)
+            value = clean_text(text)
         if value:
             values[name] = value
     return values

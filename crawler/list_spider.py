@@ -122,9 +122,8 @@ class ListSpider(SiteSpider):
         new = list({posting.key: posting for posting in postings if posting.key in wanted}.values())
         await self.keep(page, new)
         if whole := [posting for posting in postings if posting.whole]:
-            self.tally.read += sum(
-                posting.key not in wanted for posting in whole
-            )  # They too show that selectors match.
+            # Known postings too show that the selectors match.
+            self.tally.read += sum(posting.key not in wanted for posting in whole)
             await self.release()
         else:
             for posting in postings:

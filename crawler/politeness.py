@@ -4,9 +4,7 @@ import asyncio
 import logging
 import re
 import time
-from contextlib import suppress
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
 from typing import TYPE_CHECKING, Self, cast
 
 import scrapy.downloadermiddlewares.cookies
@@ -14,6 +12,7 @@ from scrapy import Request, signals
 from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
+from scrapy.extensions.httpcache import rfc1123_to_epoch
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 from tldextract import TLDExtract
@@ -147,13 +146,6 @@ def retry_after(response: Response) -> float | None:
         return None
     if re.fullmatch(rb"\d+(?:\.\d+)?", header.strip()):
         return float(header)
-    if (until := _seconds(header)) is None:
+    if (until := rfc1123_to_epoch(header)) is None:
         return None
-    return max(0.0, until - (_seconds(response.headers.get("Date") or b"") or time.time()))
-
-
-def _seconds(http_date: bytes) -> float | None:
-    with suppress(ValueError, OverflowError):
-        if parsed := parsedate_tz(http_date.decode("latin-1")):
-            return mktime_tz(parsed)
-    return None
+    return max(0.0, until - (rfc1123_to_epoch(response.headers.get("Date")) or time.time()))

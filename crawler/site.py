@@ -8,8 +8,8 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from crawler.selectors import Selector
+from skilltide_core.postings.columns import TEXT_FIELDS
 
-TEXT_FIELDS = ("description", "duties", "requirements")
 FIELDS = (
     *("url", "source", "id", "title", *TEXT_FIELDS, "posted_on", "category", "headcount", "education", "experience"),
     *("salary", "benefits", "city", "company", "company_location", "industry", "job_type"),

@@ -14,10 +14,11 @@ from crawler.extraction import Link, Posting, address_key, first_text, is_shared
 from crawler.page import Page
 from crawler.politeness import Host, OffSite, Wall
 from crawler.signs import block_sign, notice, phrase_in
-from crawler.site import TEXT_FIELDS, Site
+from crawler.site import Site
 from crawler.tally import BLOCKED, Tally
 from crawler.writer import Batch, Writer
 from skilltide_core.errors import SkilltideError
+from skilltide_core.postings.columns import TEXT_FIELDS
 from skilltide_core.postings.fields.contacts import mask_contacts
 
 GONE = (404, 410)
@@ -31,8 +32,13 @@ def shown(url: str) -> str:
     return tidy_url(url) or "an address that is not valid"
 
 
+def _is_forbidden(error: BaseException) -> bool:
+    """Scrapy has no class of its own for a request that robots.txt does not allow."""
+    return type(error) is IgnoreRequest and "robots.txt" in str(error)
+
+
 def reason(error: BaseException) -> str:
-    if type(error) is IgnoreRequest and "robots.txt" in str(error):
+    if _is_forbidden(error):
         return "robots.txt does not allow it"
     return mask_contacts(str(error)) or type(error).__name__  # It may quote an address, with a token in it.
 
@@ -158,7 +164,7 @@ class SiteSpider(Spider):
             return
         if isinstance(error, Wall):
             self.met_wall(link, error)
-        elif isinstance(error, OffSite) or "robots.txt does not" in reason(error):
+        elif isinstance(error, OffSite) or _is_forbidden(error):
             self.tally.skip(shown(link.url), reason(error))
         else:
             self.tally.problem("failed", link.key, shown(link.url), reason(error))
