@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 from ner.skills import SkillNames, load_skill_names
 from skilltide_core.errors import SkilltideError
 from skilltide_core.warehouse.delta import DataFile
-from skilltide_core.warehouse.tables import ANNOTATIONS, CELL, PART, POSTING_SKILLS, POSTINGS
+from skilltide_core.warehouse.tables import ANNOTATIONS, CELL, PART, POSTING_SKILLS, POSTINGS, SKILL_COUNTS, SKILL_SUMS
 from spark_jobs.counts import Partition, recount
 from spark_jobs.files import FILE, ROW
 from spark_jobs.frames import Frames, Saved
@@ -26,7 +26,9 @@ def aggregate(job: Job) -> None:
     run, base = job.run, job.base
     names = load_skill_names(job.settings.skill_aliases)
     run.skill_rules = names.fingerprint
-    is_reusable = (run.model, run.skill_rules) == (base.model, base.skill_rules)
+    # A warehouse of format 1 has counts and no sums.
+    is_whole = bool(job.files(SKILL_SUMS) or not job.files(SKILL_COUNTS))
+    is_reusable = is_whole and (run.model, run.skill_rules) == (base.model, base.skill_rules)
     if base.postings and run.skill_rules != base.skill_rules:
         log.info("  The skill names have changed, so all history is counted again.")
     added = job.added(POSTINGS) if is_reusable else job.files(POSTINGS)

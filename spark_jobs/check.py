@@ -1,7 +1,7 @@
 """Check a run's tables before they are published. DuckDB recounts what Spark built, so this step needs no Java."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from statistics import median
 from typing import Any
 
@@ -11,12 +11,14 @@ from skilltide_core.errors import SkilltideError
 from skilltide_core.warehouse.reading import add_view, connect, scan
 from skilltide_core.warehouse.runs import Run, Status
 from skilltide_core.warehouse.tables import (
+    ALL_TIME_SUMS,
     LONG_TAIL,
     OBSERVATIONS,
     POSTING_COUNTS,
     POSTING_SKILLS,
     POSTINGS,
     SKILL_COUNTS,
+    SKILL_SUMS,
 )
 from spark_jobs.job import Job
 
@@ -40,12 +42,16 @@ def check(job: Job) -> None:
         parts = {file.part for table in _BUILT for file in job.changed(table)}
         for table in _BUILT:
             add_view(tables, f"changed_{table.name}", table, job.files(table, parts), working_columns=True)
+        sums = {level: job.files(SKILL_SUMS, [level]) for level in ALL_TIME_SUMS}
+        sums["month"] = job.files(SKILL_SUMS).difference(*sums.values())
+        for level, files in sums.items():
+            add_view(tables, f"sums_by_{level}", SKILL_SUMS, files)
         run.postings, run.reposts = _one(tables, "SELECT count(*), count(duplicate_of) FROM postings")
         run.reposted = max(run.reposts - job.base.reposts, 0)
         faults = {
             "row accounting": _accounting(tables, run),
             "unique keys": _repeated_keys(tables, job),
-            "totals agree": _disagreements(tables),
+            "totals agree": _disagreements(tables, sums),
         }
         doubts = {
             "volume": _odd_volumes(run, job.warehouse.runs()),
@@ -90,7 +96,7 @@ def _repeated_keys(tables: DuckDBPyConnection, job: Job) -> Iterator[str]:
             yield f"{table.name} repeats {repeated} keys"
 
 
-def _disagreements(tables: DuckDBPyConnection) -> Iterator[str]:
+def _disagreements(tables: DuckDBPyConnection, sums: Iterable[str]) -> Iterator[str]:
     originals = "FROM changed_postings WHERE duplicate_of IS NULL"
     pairs = {
         "posting_counts and postings": (f"count(*) {originals}", "sum(postings) FROM changed_posting_counts"),
@@ -107,6 +113,9 @@ def _disagreements(tables: DuckDBPyConnection) -> Iterator[str]:
             "sum(mentions) FROM long_tail WHERE level = 'all' AND period = 'all'",
         ),
     }
+    for level in sums:
+        queries = ("count(*) FROM posting_skills", f"sum(postings) FROM sums_by_{level}")
+        pairs[f"skill_sums ({level}) and posting_skills"] = queries
     for name, queries in pairs.items():
         first, second = (_one(tables, f"SELECT {query}")[0] or 0 for query in queries)
         if first != second:

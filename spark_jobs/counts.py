@@ -1,10 +1,10 @@
-"""Build the counts and the long tail, with one task's work for each partition.
+"""Build the counts, their sums and the long tail, with one task's work for each partition.
 
 No row of counts spans two partitions, so nothing is shuffled. A task sums its files with DuckDB, which is several times
 as quick as Spark's own aggregation of so many small groups.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -15,12 +15,15 @@ from skilltide_core.warehouse.delta import DataFile
 from skilltide_core.warehouse.long_tail import tails
 from skilltide_core.warehouse.reading import add_view, database, scan
 from skilltide_core.warehouse.tables import (
+    ALL_TIME_SUMS,
     CELL,
     LONG_TAIL,
     POSTING_COUNTS,
     POSTING_SKILLS,
     POSTINGS,
     SKILL_COUNTS,
+    SKILL_SUMS,
+    STRATA,
     Table,
 )
 from spark_jobs.files import Outlet, chunks, count
@@ -30,13 +33,23 @@ from spark_jobs.merge import UNDATED
 _ALL = "all"
 _LEVELS = {"city_industry": ("city", "industry"), "city": ("city",), "industry": ("industry",), _ALL: ()}
 _CELL = ", ".join(CELL)
+_BATCH_ROWS = 1 << 16
+
+
+def _sums(*by: str) -> str:
+    """Sorted so that a question about one city, or one skill in a month, reads few groups of rows."""
+    cell = ", ".join(name if name in (*by, *STRATA) else f"NULL::VARCHAR AS {name}" for name in CELL)
+    return f"""SELECT {cell}, skill, type, sum(postings)::BIGINT AS postings
+               FROM skill_counts GROUP BY ALL ORDER BY {", ".join((*by, "skill"))}"""
+
+
 _QUERIES = {
     POSTING_SKILLS: "FROM mentions",
     POSTING_COUNTS: f"SELECT {_CELL}, count(*) postings, count(text_id) postings_with_text FROM originals GROUP BY ALL",
     SKILL_COUNTS: f"""SELECT {_CELL}, skill, type, count(*) postings
                       FROM posting_skills JOIN originals USING (posting_id) GROUP BY ALL ORDER BY skill""",
+    SKILL_SUMS: _sums("month"),
 }
-_BATCH_ROWS = 1 << 16
 
 
 class Partition(NamedTuple):
@@ -49,27 +62,32 @@ class Partition(NamedTuple):
 
 
 def recount(job: Job, partitions: Sequence[Partition]) -> None:
-    """Rebuild these partitions of each table, and the long tail of all time."""
+    """Rebuild these partitions of each table, and the sums and long tail of all time."""
     frames, parts = job.frames, [partition.part for partition in partitions]
-    outlets = {table.name: frames.outlet(table) for table in (*_QUERIES, LONG_TAIL)}
+    outlets = {table: frames.outlet(table) for table in (*_QUERIES, LONG_TAIL)}
+
+    def commit(table: Table, written: Iterable[DataFile], replaced: Collection[str]) -> None:
+        own = (file for file in written if outlets[table].folder in file.path.parents)
+        job.commit(table, own, remove=job.files(table, replaced))
+
     largest_first = sorted(partitions, key=lambda partition: -count(partition.postings))
     tasks = frames.tasks(sum(count(partition.postings) for partition in partitions))
     written = frames.each(largest_first, partial(_count, outlets=outlets), tasks)
-    built = {name: [file for file in written if outlet.folder in file.path.parents] for name, outlet in outlets.items()}
-    for table in _QUERIES:
-        job.commit(table, built[table.name], remove=job.files(table, parts))
+    for table in (POSTING_SKILLS, POSTING_COUNTS, SKILL_COUNTS):
+        commit(table, written, parts)
 
     counts = {table: list(job.files(table)) for table in (POSTING_COUNTS, SKILL_COUNTS)}
-    all_time = partial(_all_time, counts=counts, outlet=outlets[LONG_TAIL.name])
-    levels = frames.each(list(_LEVELS), all_time, frames.tasks(count(job.files(POSTINGS))))
-    job.commit(LONG_TAIL, [*built[LONG_TAIL.name], *levels], remove=job.files(LONG_TAIL, [_ALL, *parts]))
+    all_time = partial(_all_time, counts=counts, outlets=outlets)
+    written += frames.each(list(_LEVELS), all_time, frames.tasks(count(job.files(POSTINGS))))
+    for table in (SKILL_SUMS, LONG_TAIL):
+        commit(table, written, [*_LEVELS, *parts])
 
 
 def _database() -> DuckDBPyConnection:
     return database(threads=1, memory_limit="1GB")
 
 
-def _count(partition: Partition, outlets: Mapping[str, Outlet]) -> Iterator[DataFile]:
+def _count(partition: Partition, outlets: Mapping[Table, Outlet]) -> Iterator[DataFile]:
     if not partition.postings:
         return
     with _database() as tables:
@@ -83,25 +101,38 @@ def _count(partition: Partition, outlets: Mapping[str, Outlet]) -> Iterator[Data
             mentions += " UNION ALL SELECT posting_id, unnest(skills, recursive := true) FROM named"
         tables.execute(f"CREATE VIEW mentions AS {mentions}")
         for table, query in _QUERIES.items():
-            tables.execute(f"CREATE TABLE {table.name} AS {query}")
-            for rows in chunks(tables.table(table.name).to_arrow_reader(_BATCH_ROWS)):
-                yield from outlets[table.name].write(rows, partition.part)
+            yield from _build(tables, table, query, outlets[table], partition.part)
         if not partition.part.startswith(UNDATED):
-            yield from outlets[LONG_TAIL.name].write(_long_tail(tables, partition.part, _LEVELS), partition.part)
+            yield from outlets[LONG_TAIL].write(_long_tail(tables, partition.part, _LEVELS), partition.part)
 
 
-def _all_time(level: str, counts: Mapping[Table, list[DataFile]], outlet: Outlet) -> list[DataFile]:
+def _all_time(
+    level: str, counts: Mapping[Table, list[DataFile]], outlets: Mapping[Table, Outlet]
+) -> Iterator[DataFile]:
     with _database() as tables:
         for table, files in counts.items():
             add_view(tables, table.name, table, files)
-        return outlet.write(_long_tail(tables, _ALL, [level]), _ALL)
+        asking = SKILL_COUNTS
+        if level in ALL_TIME_SUMS:
+            asking = SKILL_SUMS
+            yield from _build(tables, asking, _sums(*ALL_TIME_SUMS[level]), outlets[asking], level)
+        yield from outlets[LONG_TAIL].write(_long_tail(tables, _ALL, [level], asking), _ALL)
 
 
-def _long_tail(tables: DuckDBPyConnection, period: str, levels: Iterable[str]) -> pa.Table:
+def _build(tables: DuckDBPyConnection, table: Table, query: str, outlet: Outlet, part: str) -> Iterator[DataFile]:
+    """Write a query's rows, and leave them in the database under the table's name."""
+    tables.execute(f"CREATE TABLE {table.name} AS {query}")
+    for rows in chunks(tables.table(table.name).to_arrow_reader(_BATCH_ROWS)):
+        yield from outlet.write(rows, part)
+
+
+def _long_tail(
+    tables: DuckDBPyConnection, period: str, levels: Iterable[str], asking: Table = SKILL_COUNTS
+) -> pa.Table:
     totals = "(SELECT *, postings_with_text AS total_postings FROM posting_counts)"
     rows = [
         group | {"level": level, "period": period}
         for level in levels
-        for group in tails(lambda query: tables.execute(query).fetchall(), totals, "skill_counts", _LEVELS[level])
+        for group in tails(lambda query: tables.execute(query).fetchall(), totals, asking.name, _LEVELS[level])
     ]
     return pa.Table.from_pylist(rows, LONG_TAIL.schema)

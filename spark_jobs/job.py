@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from skilltide_core.settings import Settings
 from skilltide_core.warehouse.delta import DataFile
 from skilltide_core.warehouse.runs import Run
-from skilltide_core.warehouse.tables import OBSERVATIONS, Table
+from skilltide_core.warehouse.tables import OBSERVATIONS, PINNED, Table
 from skilltide_core.warehouse.warehouse import Warehouse
 
 if TYPE_CHECKING:
@@ -53,5 +53,5 @@ class Job:
 
     def commit(self, table: Table, add: Iterable[DataFile], remove: Iterable[DataFile] = ()) -> None:
         version = self.warehouse.stored(table).commit(self.files(table).difference(remove).union(add))
-        if table.name in self.run.versions:
+        if table in PINNED:
             self.run.versions[table.name] = version

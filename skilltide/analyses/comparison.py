@@ -9,12 +9,13 @@ import numpy as np
 
 from skilltide.analyses.answer import LEAST_POSTINGS, Answer, is_small, row_limit
 from skilltide.analyses.filters import DIMENSIONS, find_value, listed, parse_value, stored_value, unknown_name
-from skilltide.analyses.fixed_mix import STRATA, common_mix, effective_postings
+from skilltide.analyses.fixed_mix import common_mix, effective_postings
 from skilltide.analyses.inference import difference_interval
 from skilltide.analyses.periods import find_months, parse_months
 from skilltide.analyses.selection import Selection
 from skilltide.analyses.vocabulary import Subject
 from skilltide_core.errors import SkilltideError
+from skilltide_core.warehouse.tables import STRATA
 
 log = logging.getLogger("skilltide")
 

@@ -10,7 +10,7 @@ import numpy as np
 from skilltide.analyses.answer import LEAST_ASKING, Answer, is_small, row_limit
 from skilltide.analyses.change import Change, Counts
 from skilltide.analyses.filters import unknown_name
-from skilltide.analyses.fixed_mix import STRATA, common_mix, effective_postings
+from skilltide.analyses.fixed_mix import common_mix, effective_postings
 from skilltide.analyses.groups import GROUP
 from skilltide.analyses.inference import difference_interval, q_values
 from skilltide.analyses.periods import Months, parse_months
@@ -18,6 +18,7 @@ from skilltide.analyses.selection import EMPLOYER, Selection
 from skilltide.analyses.trends import Sizes, are_full, stratum_sizes
 from skilltide.analyses.vocabulary import Subject
 from skilltide_core.errors import SkilltideError
+from skilltide_core.warehouse.tables import STRATA
 
 log = logging.getLogger("skilltide")
 

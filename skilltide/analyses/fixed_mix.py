@@ -10,9 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-#: The columns whose mix is held fixed.
-STRATA = ("source", "occupation")
-
 # Weak priors, as standard deviations of log odds. They matter only where strata barely overlap or never ask.
 _STRATUM_SPREAD = 4.0
 _PERIOD_SPREAD = 2.0

@@ -13,7 +13,7 @@ from skilltide.analyses.snapshot import Snapshot
 from skilltide.analyses.vocabulary import Subject, Vocabulary
 from skilltide_core.errors import SkilltideError
 from skilltide_core.settings import load_settings
-from skilltide_core.warehouse.tables import CELL, POSTING_COUNTS, POSTING_SKILLS, POSTINGS, SKILL_COUNTS, Table
+from skilltide_core.warehouse.tables import CELL, POSTING_COUNTS, POSTING_SKILLS, POSTINGS, Table
 from skilltide_core.warehouse.warehouse import Warehouse
 
 #: Who a row of `postings` is from. Where the employer is unknown, postings with one text are taken to share one.
@@ -51,8 +51,7 @@ class Selection:
 
     def table(self, table: Table) -> str:
         """A table that is partitioned by month, without the partitions that cannot hold a selected posting."""
-        months = self.months
-        return self.snapshot.table(table, None if months is None else lambda part: any(m.holds(part) for m in months))
+        return self.snapshot.table(table, self._may_hold)
 
     def condition(self) -> str:
         """The filters on postings, as a condition on the columns of `postings`."""
@@ -98,7 +97,9 @@ class Selection:
         """The columns named and `skill, type, postings`, in rows whose sum within one skill is its numerator."""
         columns = "".join(f"{column}, " for column in by)
         if self.counted(*by) and not any(subject.is_group for subject in subjects or ()):
-            counts = self._of_subjects(f"(FROM {self.table(SKILL_COUNTS)} WHERE {self.condition()})", subjects)
+            needed = {*self.values, *by, *(() if self.months is None else ["month"])}
+            table = self.snapshot.skill_counts(needed, self._may_hold)
+            counts = self._of_subjects(f"(FROM {table} WHERE {self.condition()})", subjects)
             return f"(SELECT {columns} skill, type, postings FROM {counts})"
         return f"""(SELECT {columns} skill, type, 1 AS postings
                     FROM {self.mentions(subjects)} JOIN {self.postings(*by)} USING (posting_id))"""
@@ -111,6 +112,9 @@ class Selection:
         columns = {*self.values, *by}
         widened = (self.any_city and "city" in columns) or (self.predicted_industry and "industry" in columns)
         return columns <= set(CELL) and not widened and not self.required
+
+    def _may_hold(self, part: str) -> bool:
+        return self.months is None or any(months.holds(part) for months in self.months)
 
     def _meaning(self, column: str) -> str:
         return "coalesce(industry, industry_predicted)" if column == "industry" and self.predicted_industry else column

@@ -3,14 +3,14 @@
 import glob
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import duckdb
 
+from skilltide_core.warehouse.delta import DataFile
 from skilltide_core.warehouse.reading import add_view, connect
-from skilltide_core.warehouse.tables import POSTING_COUNTS, Table
+from skilltide_core.warehouse.tables import ALL_TIME_SUMS, POSTING_COUNTS, SKILL_COUNTS, SKILL_SUMS, STRATA, Table
 from skilltide_core.warehouse.warehouse import Warehouse
 
 _PARAMETER = re.compile(r"\$(value_\d+)")
@@ -31,13 +31,25 @@ class Snapshot:
         """What follows FROM for the table, working columns included, or for the partitions that `keep` accepts."""
         every = sorted(self.files(table))
         if not every:
-            add_view(self.connection, table.name, replace(table, columns=tuple(table.schema), working_columns=()), ())
+            add_view(self.connection, table.name, table, (), working_columns=True)
             return table.name
         files = [file for file in every if not keep or keep(file.part)]
-        paths = self.bind([glob.escape(str(file.path)) for file in files or every[:1]])
+        return f"(FROM {self.parquet(files or every[:1])} WHERE {bool(files)})"
+
+    def parquet(self, files: Sequence[DataFile]) -> str:
+        paths = self.bind([glob.escape(str(file.path)) for file in files])
         # Left to itself DuckDB guesses a table's size from its first file, and then builds joins on the larger side.
         size = f"explicit_cardinality = {sum(file.rows for file in files)}"
-        return f"(FROM read_parquet({paths}, hive_partitioning = false, {size}) WHERE {bool(files)})"
+        return f"read_parquet({paths}, hive_partitioning = false, {size})"
+
+    def skill_counts(self, columns: Iterable[str] = (), keep: Callable[[str], bool] = bool) -> str:
+        """The smallest table of counts by skill that tells these columns apart. `keep` chooses among months."""
+        needed = tuple(set(columns).difference(STRATA))
+        if len(needed) > 1 or not self.files(SKILL_SUMS):  # A warehouse of format 1 has no sums.
+            return self.table(SKILL_COUNTS, keep)
+        if needed == ("month",):
+            return self.table(SKILL_SUMS, lambda part: part not in ALL_TIME_SUMS and keep(part))
+        return self.table(SKILL_SUMS, lambda part: ALL_TIME_SUMS.get(part) == needed)
 
     def bind(self, value: Any) -> str:
         name = f"value_{len(self._values)}"

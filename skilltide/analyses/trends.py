@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skilltide.analyses.answer import LEAST_POSTINGS, Answer, is_small
-from skilltide.analyses.fixed_mix import STRATA, fixed_mix_shares
+from skilltide.analyses.fixed_mix import fixed_mix_shares
 from skilltide.analyses.inference import wilson_interval
 from skilltide.analyses.periods import Period
 from skilltide.analyses.selection import Selection
 from skilltide.analyses.vocabulary import Subject
+from skilltide_core.warehouse.tables import STRATA
 
 log = logging.getLogger("skilltide")
 

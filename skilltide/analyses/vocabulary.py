@@ -12,7 +12,6 @@ from skilltide.analyses.filters import Names, did_you_mean
 from skilltide.analyses.groups import GROUP, SkillGroups
 from skilltide.analyses.snapshot import Snapshot
 from skilltide_core.errors import SkilltideError
-from skilltide_core.warehouse.tables import SKILL_COUNTS
 
 
 class Subject(NamedTuple):
@@ -75,9 +74,7 @@ class Vocabulary:
 
     def _stored(self, name: str) -> Subject | None:
         snapshot = self._snapshot
-        rows = snapshot.rows(
-            f"SELECT type FROM {snapshot.table(SKILL_COUNTS)} WHERE skill = {snapshot.bind(name)} LIMIT 1"
-        )
+        rows = snapshot.rows(f"SELECT type FROM {snapshot.skill_counts()} WHERE skill = {snapshot.bind(name)} LIMIT 1")
         return Subject.of_skill(name, rows[0][0]) if rows else None
 
     def _stored_alike(self, typed: str) -> Subject:
@@ -85,7 +82,7 @@ class Vocabulary:
         snapshot, term = self._snapshot, fold_term(typed)
         near = snapshot.rows(f"""
             SELECT skill, type
-            FROM (SELECT skill, type, sum(postings) AS postings FROM {snapshot.table(SKILL_COUNTS)} GROUP BY ALL)
+            FROM (SELECT skill, type, sum(postings) AS postings FROM {snapshot.skill_counts()} GROUP BY ALL)
             WHERE jaro_winkler_similarity(lower(skill), {snapshot.bind(term[:100])}) > 0.85
             ORDER BY postings DESC, skill LIMIT 200""")
         for name, skill_type in near:

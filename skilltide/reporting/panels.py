@@ -8,13 +8,14 @@ import numpy as np
 
 from skilltide.analyses.answer import LEAST_POSTINGS, is_small
 from skilltide.analyses.emergence import emerging_skills, find_windows
-from skilltide.analyses.fixed_mix import STRATA, fixed_mix_shares
+from skilltide.analyses.fixed_mix import fixed_mix_shares
 from skilltide.analyses.periods import Period
 from skilltide.analyses.selection import Selection
 from skilltide.analyses.tail import long_tail
 from skilltide.analyses.trends import are_full, skill_trend
 from skilltide.analyses.vocabulary import Subject
 from skilltide_core.errors import SkilltideError
+from skilltide_core.warehouse.tables import STRATA
 
 EMERGING_SKILLS = 6
 LISTED_SOURCES = 8

@@ -61,6 +61,12 @@ class StoredTable:
             raise_if_key_not_exists=False,
         )
 
+    def stamp(self) -> None:
+        """Mark the table with this release's format, which older releases refuse."""
+        delta, stamp = self._open(None), {_FORMAT_PROPERTY: str(FORMAT_VERSION)}
+        if not stamp.items() <= delta.metadata().configuration.items():
+            delta.alter.set_table_properties(stamp, raise_if_not_exists=False)
+
     def files(self, version: int | None = None) -> frozenset[DataFile]:
         """The files of that version, or of the newest."""
         return self._files_of(self._open(version))

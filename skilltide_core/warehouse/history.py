@@ -47,7 +47,7 @@ def vacuum(warehouse: Warehouse, keep_days: int) -> None:
     # Recorded first, so that a crash cannot leave a rollback pointing at deleted files.
     newest = warehouse.save(*expired)
     kept = [run for run in published if run.status == Status.published]
-    deleted = sum(warehouse.stored(table).vacuum({run.versions[table.name] for run in kept}) for table in PINNED)
+    deleted = sum(warehouse.stored(table).vacuum({run.version_of(table.name) for run in kept}) for table in PINNED)
     deleted += warehouse.stored(RUNS).vacuum(range(max(newest - _RECENT_VERSIONS_OF_RUNS, 0), newest))
 
     # A model that no run has published yet may be hours into tagging history.

@@ -46,6 +46,5 @@ def add_view(
     working_columns: bool = False,
 ) -> None:
     rows = scan(connection, files) if files else connection.from_arrow(table.schema.empty_table())
-    rows.select(*(f'"{field.name}"' for field in (table.schema if working_columns else table.columns))).create_view(
-        name
-    )
+    columns = table.schema if working_columns else table.columns
+    rows.select(*(f'"{field.name}"' for field in columns)).create_view(name)

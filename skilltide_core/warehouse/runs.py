@@ -55,6 +55,10 @@ class Run:
     versions: dict[str, int] = field(default_factory=dict)
     handed: dict[str, dict[str, int]] = field(default_factory=dict)
 
+    def version_of(self, table: str) -> int:
+        """Version 0 is empty. So is a table that did not exist when the run was recorded."""
+        return self.versions.get(table, 0)
+
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Self:
         return cls(**row | {name: json.loads(row[name]) for name in _JSON_COLUMNS})

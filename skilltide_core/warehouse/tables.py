@@ -7,7 +7,7 @@ import pyarrow as pa
 from skilltide_core.postings.record import OBSERVED, REJECTED, STATED, column
 
 #: Raise this with any change that an older release could misread, and migrate the tables written before it.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 #: The partition column: the month, or for undated rows one of a few buckets. It is never null.
 PART = "part"
@@ -49,6 +49,8 @@ _INPUT_ID = column("input_id", pa.string(), "Hash of a file's bytes, or of a col
 
 #: The finest group for which postings and skills are counted.
 CELL = tuple(field.name for field in _CELL)
+#: The columns whose mix is held fixed when shares are compared.
+STRATA = ("source", "occupation")
 
 POSTINGS = Table(
     "postings",
@@ -100,6 +102,16 @@ SKILL_COUNTS = Table(
     "The same groups, by skill. There are no subtotal rows, so a sum within one skill is right.",
     (*_CELL, _SKILL, _TYPE, _ASKING),
     key=(*CELL, "skill"),
+    partitioned=True,
+)
+
+#: For each partition of `skill_sums` that covers all time, the columns that it tells apart besides `STRATA`.
+ALL_TIME_SUMS = {"all": (), "city": ("city",), "industry": ("industry",)}
+
+SKILL_SUMS = Table(
+    "skill_sums",
+    "`skill_counts` summed for quick answers: by source and occupation, and at most one of month, city and industry.",
+    SKILL_COUNTS.columns,
     partitioned=True,
 )
 
@@ -241,6 +253,6 @@ def _skills_by(place: str) -> View:
 
 VIEWS = (_skills_by("city"), _skills_by("industry"))
 PUBLIC = (POSTINGS, POSTING_SKILLS, POSTING_COUNTS, SKILL_COUNTS, LONG_TAIL, REJECTS, INPUTS, RUNS)
-INTERNAL = (OBSERVATIONS, SIGHTINGS, ANNOTATIONS)
+INTERNAL = (OBSERVATIONS, SIGHTINGS, ANNOTATIONS, SKILL_SUMS)
 #: The tables whose versions a run pins.
 PINNED = tuple(table for table in (*PUBLIC, *INTERNAL) if table not in (RUNS, ANNOTATIONS))

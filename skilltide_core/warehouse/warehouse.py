@@ -28,10 +28,11 @@ class Warehouse:
 
     def files(self, table: Table, run: Run) -> frozenset[DataFile]:
         """The table as that run left it; the newest version of a table that runs do not pin."""
-        if (version := run.versions.get(table.name)) is None:
+        if table not in PINNED:
             return self.stored(table).files()
+        version = run.version_of(table.name)
         if (table.name, version) not in self._listed:
-            self._listed[table.name, version] = self.stored(table).files(version)
+            self._listed[table.name, version] = self.stored(table).files(version) if version else frozenset()
         return self._listed[table.name, version]
 
     def runs(self) -> list[Run]:
@@ -85,13 +86,13 @@ class Warehouse:
                 "Try again when it has finished, or queue behind it with the setting lock_wait_seconds.",
             ) from None
         try:
-            self._create([table for table in tables if not table.exists()])
+            self._prepare([table for table in tables if not table.exists()])
             yield
         finally:
             shutil.rmtree(self.scratch, ignore_errors=True)
             lock.release()
 
-    def _create(self, missing: list[StoredTable]) -> None:
+    def _prepare(self, missing: list[StoredTable]) -> None:
         for table in missing:
             # Maintenance deletes whatever lies in a table's folder and is not in the table.
             if any(path.name != "_delta_log" for path in table.folder.glob("*")):
@@ -99,5 +100,8 @@ class Warehouse:
                     f"{table.folder} already holds files that are not a skilltide table.",
                     "Choose an empty folder with --warehouse.",
                 )
+        # Every reader and writer opens `runs` first. An older release would change the counts and not their sums.
+        if (runs := self.stored(RUNS)).exists():
+            runs.stamp()
         for table in missing:
             table.create()

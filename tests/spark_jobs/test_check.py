@@ -35,4 +35,4 @@ def test_status_shows_runs_checks_and_freshness(command, year, tmp_path):
     shown = command("status", "--warehouse", year / "warehouse").stdout
     assert all(word in shown for word in ("published", "annotate", "row accounting", "fictional"))
     command("status", "--warehouse", year / "warehouse", "--prometheus", tmp_path / "skilltide.prom", check=True)
-    assert 'skilltide_postings{source="fictional"} 600\n' in (tmp_path / "skilltide.prom").read_text()
+    assert 'skilltide_postings{source="fictional"} 600.0\n' in (tmp_path / "skilltide.prom").read_text()

@@ -7,8 +7,11 @@ import pytest
 
 import skilltide
 from skilltide import fictional
+from skilltide.analyses.snapshot import Snapshot
 from skilltide_core.postings.fields.industries import parse_industry
 from skilltide_core.postings.fields.places import parse_place
+from skilltide_core.warehouse.tables import SKILL_COUNTS
+from skilltide_core.warehouse.warehouse import Warehouse
 from tests.spark_jobs.tables import query
 
 
@@ -53,6 +56,17 @@ def test_counts_equal_a_recount(year, originals):
     assert {(r["month"], r["city"], r["industry"], r["skill"]): r["n"] for r in skills} == Counter(
         (p["month"], p["city"], p["industry"], skill) for p in originals for skill in p["skills"]
     )
+
+
+@pytest.mark.parametrize("by", ["month", "city", "industry", "occupation"])
+def test_the_sums_that_answer_a_question_equal_the_counts(year, by):
+    snapshot = Snapshot(Warehouse(year / "warehouse"))
+    summed, counted = (
+        snapshot.rows(f"SELECT {by}, source, skill, type, sum(postings) FROM {table} GROUP BY ALL ORDER BY ALL")
+        for table in (snapshot.skill_counts([by]), snapshot.table(SKILL_COUNTS))
+    )
+    assert summed == counted
+    assert len(snapshot.rows(f"FROM {snapshot.skill_counts([by])}")) < sum(f.rows for f in snapshot.files(SKILL_COUNTS))
 
 
 def test_long_tail_has_every_level_and_period(year, originals):
