@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse, special
-from statsmodels.regression.linear_model import OLS
 
 from skilltide.analyses.answer import LEAST_POSTINGS, Answer
 from skilltide.analyses.selection import EMPLOYER, PAY, Selection
@@ -37,32 +38,30 @@ def pay_premiums(selection: Selection, subjects: Sequence[Subject], within_emplo
     factors = _CONTROLS | {"employer": EMPLOYER}
     # Within an employer, only those with two postings or more have anything to compare.
     compared = "AND company_key IS NOT NULL QUALIFY count(*) OVER (PARTITION BY company_key) > 1" * within_employer
-    paid = snapshot.keep(f"""
-        SELECT row_number() OVER (ORDER BY posting_id) - 1 AS number, *
-        FROM (SELECT posting_id, {PAY} AS pay, {", ".join(f"hash({sql}) AS {name}" for name, sql in factors.items())}
-              FROM {selection.postings()} WHERE {PAY} > 0 {compared})""")
-    columns = snapshot.execute(f"SELECT pay, {', '.join(factors)} FROM {paid} ORDER BY number").fetchnumpy()
+    hashed = ", ".join(f"hash({sql}) AS {name}" for name, sql in (factors | {"posting": "posting_id"}).items())
+    paid = f"SELECT {PAY} AS pay, {hashed} FROM {selection.postings()} WHERE {PAY} > 0 {compared}"
+    # In a fixed order, so that sums do not depend on how the rows lie in files.
+    columns = snapshot.execute(f"FROM ({paid}) ORDER BY posting").fetchnumpy()
     if not len(pay := np.asarray(columns["pay"])):
         log.warning("None of these postings states its pay%s.", " beside another of its employer's" * within_employer)
         return Answer(_COLUMNS, [])
-    codes = {name: np.unique(columns[name], return_inverse=True)[1] for name in factors}
+    codes = {name: pa.array(columns[name]).dictionary_encode().indices.to_numpy() for name in factors}
     controls = _Controls([codes[name] for name in (factors if within_employer else _CONTROLS)])
     employer, log_pay = codes["employer"], np.log(pay)
     unexplained = controls.remove_from(log_pay)
     rows = []
     for subject in subjects:
-        asks = np.zeros(len(pay), bool)
-        numbers = f"SELECT number FROM {selection.mentions([subject])} JOIN {paid} USING (posting_id)"
-        asks[snapshot.execute(numbers).fetchnumpy()["number"]] = True
-        asking, others = np.unique(employer[asks]), np.unique(employer[~asks])
-        telling = len(np.intersect1d(asking, others)) if within_employer else min(len(asking), len(others))
-        nested = len(np.unique(employer)) * within_employer
+        mentions = snapshot.execute(f"SELECT hash(posting_id) AS posting FROM {selection.mentions([subject])}")
+        asks = pc.is_in(columns["posting"], pa.array(mentions.fetchnumpy()["posting"])).to_numpy(False)
+        asking, others = (np.bincount(employer, side) > 0 for side in (asks, ~asks))
+        telling = int((asking & others).sum() if within_employer else min(asking.sum(), others.sum()))
+        nested = len(asking) * within_employer
         estimates = _estimates(unexplained, controls.remove_from(asks), employer, controls.rank, nested, telling)
         if estimates[0] is None:
             log.warning("Too few postings with pay differ in %s alone to give a premium.", subject.name)
         raw = float(np.expm1(log_pay[asks].mean() - log_pay[~asks].mean())) if asks.any() and not asks.all() else None
         medians = (float(np.median(pay[side])) if side.any() else None for side in (asks, ~asks))
-        counts = (int(asks.sum()), len(pay), len(asking), int(employer.max()) + 1)
+        counts = (int(asks.sum()), len(pay), int(asking.sum()), len(asking))
         small = min(counts[0], len(pay) - counts[0]) < LEAST_POSTINGS or telling < _LEAST_EMPLOYERS
         rows.append((subject.name, subject.type, *estimates, raw, *medians, *counts, small))
     return Answer(_COLUMNS, rows)
@@ -77,13 +76,13 @@ def _estimates(
     """
     if asks @ asks < 1e-6 or len(pay) <= controls + 1:
         return (None,) * len(_ESTIMATES)
-    model = OLS(pay, asks, hasconst=False)
+    coefficient = float(asks @ pay / (asks @ asks))
     if telling < 2:
-        coefficient = float(model.fit().params[0])
         return float(np.expm1(coefficient)), None, None, coefficient, None, None
-    fit = model.fit(cov_type="cluster", cov_kwds={"groups": employer})
-    coefficient = float(fit.params[0])
-    error = float(fit.bse[0] * np.sqrt((len(pay) - 1) / (len(pay) - 1 - controls + max(nested - 1, 0))))
+    # The sandwich estimator with Stata's correction. Importing statsmodels for it would take longer than the query.
+    scores = np.bincount(employer, asks * (pay - coefficient * asks))
+    correction = len(scores) / (len(scores) - 1) * (len(pay) - 1) / (len(pay) - 1 - controls + max(nested - 1, 0))
+    error = float(np.sqrt(correction * (scores @ scores)) / (asks @ asks))
     # The employers on the rarer side set the degrees of freedom: a skill that three ask for is three observations.
     margin = special.stdtrit(telling - 1, 0.975) * error
     p_value = float(2 * special.stdtr(telling - 1, -abs(coefficient) / max(error, 1e-12)))

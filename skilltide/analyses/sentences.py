@@ -3,12 +3,13 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from skilltide.analyses.answer import Answer, row_limit
-from skilltide.analyses.periods import Period
+from skilltide.analyses.periods import Months, Period
 from skilltide.analyses.selection import EMPLOYER, Selection
+from skilltide.analyses.snapshot import Snapshot
 from skilltide.analyses.vocabulary import Subject
 from skilltide_core.warehouse.tables import ANNOTATIONS, POSTINGS
 
@@ -20,6 +21,16 @@ _SENTENCE_END = re.compile(r"[\r\n。；;！!？?]|\.(?=\s)")
 _REACH = 60
 #: Each example is chosen from this many of the newest postings, unless more examples than the second figure are wanted.
 _CHOICE, _MOST_CHOSEN = 10, 1000
+_LATEST_POSTINGS = 30_000
+
+
+class _Chosen(NamedTuple):
+    skill: str
+    posting_id: str
+    text_id: str
+    month: str | None
+    #: How many postings it was chosen from.
+    candidates: int
 
 
 def example_sentences(
@@ -30,16 +41,15 @@ def example_sentences(
     chosen = _newest(selection, subjects, row_limit(limit), period)
     if not chosen:
         return Answer(_COLUMNS, [])
-    _, ids, text_ids, months = map(set, zip(*chosen, strict=True))
+    _, ids, text_ids, months, _ = map(set, zip(*chosen, strict=True))
     table = snapshot.table(POSTINGS, None if None in months else months.__contains__)
     stated = f"SELECT posting_id, description, {', '.join(_SHOWN)} FROM {table}"
     postings = {row[0]: row[1:] for row in snapshot.rows(f"{stated} WHERE {snapshot.one_of('posting_id', ids)}")}
-    tagged = snapshot.table(ANNOTATIONS, lambda model: model == snapshot.run.model)
-    spans = dict(snapshot.rows(f"SELECT text_id, spans FROM {tagged} WHERE {snapshot.one_of('text_id', text_ids)}"))
+    spans = _spans(snapshot, text_ids)
 
     members = {subject.name: set(subject.skills) for subject in subjects}
     rows: dict[str, list[tuple[Any, ...]]] = {name: [] for name in members}
-    for name, posting_id, text_id, _ in chosen:
+    for name, posting_id, text_id, *_ in chosen:
         description, *shown = postings[posting_id]
         for span in spans.get(text_id, ()):
             skill = names.resolve(span["text"], span["type"])
@@ -50,24 +60,59 @@ def example_sentences(
     return Answer(_COLUMNS, [row for of_subject in rows.values() for row in of_subject])
 
 
+def _spans(snapshot: Snapshot, text_ids: Iterable[str]) -> dict[str, list[dict[str, Any]]]:
+    """The rows are found first. Asked for both columns at once, DuckDB would decode the spans of every text."""
+    files = [file for file in snapshot.files(ANNOTATIONS) if file.part == snapshot.run.model]
+    places = snapshot.rows(f"""
+        SELECT file_index, list(file_row_number) FROM {snapshot.parquet(files)}
+        WHERE {snapshot.one_of("text_id", text_ids)} GROUP BY ALL""")
+    spans = {}
+    for index, rows in places:
+        held = f"{snapshot.parquet([files[index]])} WHERE {snapshot.one_of('file_row_number', rows)}"
+        spans |= dict(snapshot.rows(f"SELECT text_id, spans FROM {held}"))
+    return spans
+
+
 def _newest(
     selection: Selection, subjects: Sequence[Subject], limit: int | None, period: Period | None
-) -> list[tuple[str, str, str, str | None]]:
-    """Skill, posting, text and month. Among the newest postings, no employer has a second before each has had one."""
+) -> list[_Chosen]:
+    """The latest months alone settle the choice for a common skill, so the others are read only for rarer ones."""
+    choice = limit * _CHOICE if limit and limit <= _MOST_CHOSEN else None
+    chosen: list[_Chosen] = []
+    if choice and not period and (latest := _latest_months(selection)):
+        chosen = [row for row in _choose(latest, subjects, limit, choice, None) if row.candidates == choice]
+        subjects = [subject for subject in subjects if subject.name not in {row.skill for row in chosen}]
+    return chosen + (_choose(selection, subjects, limit, choice, period) if subjects else [])
+
+
+def _latest_months(selection: Selection) -> Selection | None:
+    """Enough of the latest months to hold `_LATEST_POSTINGS`, unless that takes them all."""
+    dated = selection.during()
+    months = selection.snapshot.rows(f"""
+        SELECT month FROM {dated.totals("month")} GROUP BY month
+        QUALIFY sum(sum(total_postings)) OVER (ORDER BY month DESC) >= {_LATEST_POSTINGS} ORDER BY month DESC""")
+    return dated.during(Months(first=months[0][0])) if len(months) > 1 else None
+
+
+def _choose(
+    selection: Selection, subjects: Sequence[Subject], limit: int | None, choice: int | None, period: Period | None
+) -> list[_Chosen]:
+    """Among the `choice` newest postings, no employer has a second before each has had one."""
     snapshot = selection.snapshot
     postings = snapshot.keep(f"""
         SELECT posting_id, text_id, month, hash({EMPLOYER}) AS employer, {period.sql if period else "NULL"} AS period,
                row_number() OVER (ORDER BY month DESC NULLS LAST, posting_id) AS age
-        FROM {selection.postings()}""")
-    ages = f"min(age, {snapshot.bind(limit * _CHOICE)})" if limit and limit <= _MOST_CHOSEN else "list(age)"
-    return snapshot.rows(f"""
-        SELECT skill, posting_id, text_id, month
+        FROM {selection.postings()} WHERE posting_id IN (SELECT posting_id FROM {selection.mentions(subjects)})""")
+    ages = f"min(age, {snapshot.bind(choice)})" if choice else "list(age)"
+    rows = snapshot.rows(f"""
+        SELECT skill, posting_id, text_id, month, count(*) OVER (PARTITION BY skill, period)
         FROM (SELECT *, row_number() OVER (PARTITION BY skill, period, employer ORDER BY age) AS turn
               FROM (SELECT skill, unnest({ages}) AS age
                     FROM {selection.mentions(subjects)} JOIN {postings} USING (posting_id) GROUP BY skill, period)
               JOIN {postings} USING (age))
         QUALIFY row_number() OVER (PARTITION BY skill, period ORDER BY turn, age) <= {snapshot.bind(limit or math.inf)}
         ORDER BY turn, age""")
+    return list(map(_Chosen._make, rows))
 
 
 def with_examples(answer: Answer, *selections: Selection, period: Period | None = None) -> Answer:

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skilltide.analyses import public
+from skilltide.analyses import public, sentences
 from skilltide.analyses.sentences import sentence_around
 from tests.skilltide.warehouses import publish
 
@@ -22,6 +22,15 @@ def test_examples_are_the_tagged_sentences_of_the_newest_postings_of_varied_empl
     examples = public.examples("javascript", warehouse=publish(tmp_path, postings), limit=3)
     assert list(examples.sentence) == ["You write JavaScript", "精通Node.js与js，优先", "熟悉js"]
     assert list(examples.company) == ["b", "a", "d"]
+
+
+def test_reading_the_latest_months_first_changes_no_example(warehouse, monkeypatch):
+    asked = ["沟通能力", "PyTorch", "ai_skills", "Java"]
+    every_month = public.examples(asked, limit=2, warehouse=warehouse)
+    for latest in (1, 100):
+        monkeypatch.setattr(sentences, "_LATEST_POSTINGS", latest)
+        assert public.examples(asked, limit=2, warehouse=warehouse).equals(every_month)
+    assert len(every_month) == 8
 
 
 def test_a_groups_example_shows_which_member_was_asked_for(warehouse):
