@@ -1,9 +1,13 @@
 """How the warehouse is doing: its runs, their checks, and how fresh each source is."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
+
+from prometheus_client import generate_latest
+from prometheus_client.core import GaugeMetricFamily
 
 from skilltide_core.settings import load_settings
 from skilltide_core.warehouse.reading import connect
@@ -28,66 +32,43 @@ class Health:
 
     def prometheus(self) -> str:
         """The text format that node_exporter's textfile collector reads."""
-        lines = []
-        for name, meaning, samples in self._gauges():
-            lines += [f"# HELP skilltide_{name} {meaning}", f"# TYPE skilltide_{name} gauge"]
-            for labels, value in samples:
-                pairs = ",".join(f'{label}="{_escaped(text)}"' for label, text in labels.items())
-                lines.append(f"skilltide_{name}{f'{{{pairs}}}' if pairs else ''} {value}")
-        return "\n".join(lines) + "\n"
+        return generate_latest(self).decode()
 
-    def _gauges(self) -> list[tuple[str, str, list[tuple[dict[str, str], float]]]]:
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        """With this, it is a collector for `prometheus_client`."""
         loads = [run for run in self.runs if run.operation == "load"]
         # Maintenance publishes too, and must not make stale tables look fresh.
-        shown = [run for run in loads if run.status in (Status.published, Status.expired)][-1:]
-        last = loads[-1:]
-        outcomes = ("new", "updated", "already_known", "rejected")
+        if shown := [run for run in loads if run.status in (Status.published, Status.expired)]:
+            published = datetime.fromisoformat(str(shown[-1].finished_at)).timestamp()
+            yield GaugeMetricFamily(
+                "skilltide_published_timestamp_seconds", "When the last load was published.", published
+            )
+        for run in loads[-1:]:
+            statuses = {str(status): int(run.status == status) for status in Status}
+            yield _gauge("last_run_status", "1 for the status of the last load.", "status", statuses)
+            rows = {outcome: getattr(run, outcome) for outcome in ("new", "updated", "already_known", "rejected")}
+            yield _gauge("last_run_rows", "Input rows of the last load.", "outcome", rows)
+            yield _gauge("last_run_step_seconds", "Time that each step of the last load took.", "step", run.timings)
+            checks = {check["name"]: ("pass", "warn", "fail").index(check["result"]) for check in run.checks}
+            yield _gauge(
+                "last_run_check", "0 for a check that passed, 1 for a warning, 2 for a failure.", "check", checks
+            )
+        yield _gauge("postings", "Published postings.", "source", {s.source or "": s.postings for s in self.sources})
         midnight = time(tzinfo=ZoneInfo("Asia/Shanghai"))
-        return [
-            (
-                "published_timestamp_seconds",
-                "When the last load was published.",
-                [({}, datetime.fromisoformat(str(run.finished_at)).timestamp()) for run in shown],
-            ),
-            (
-                "last_run_status",
-                "1 for the status of the last load.",
-                [({"status": status}, int(run.status == status)) for run in last for status in Status],
-            ),
-            (
-                "last_run_rows",
-                "Input rows of the last load.",
-                [({"outcome": outcome}, getattr(run, outcome)) for run in last for outcome in outcomes],
-            ),
-            (
-                "last_run_step_seconds",
-                "Time that each step of the last load took.",
-                [({"step": step}, seconds) for run in last for step, seconds in run.timings.items()],
-            ),
-            (
-                "last_run_check",
-                "0 for a check that passed, 1 for a warning, 2 for a failure.",
-                [
-                    ({"check": check["name"]}, ("pass", "warn", "fail").index(check["result"]))
-                    for run in last
-                    for check in run.checks
-                ],
-            ),
-            ("postings", "Published postings.", [({"source": s.source or ""}, s.postings) for s in self.sources]),
-            (
-                "source_last_seen_timestamp_seconds",
-                "Start of the last day on which a source was crawled.",
-                [
-                    ({"source": s.source or ""}, datetime.combine(s.last_seen_on, midnight).timestamp())
-                    for s in self.sources
-                    if s.last_seen_on
-                ],
-            ),
-        ]
+        seen = {
+            s.source or "": datetime.combine(s.last_seen_on, midnight).timestamp()
+            for s in self.sources
+            if s.last_seen_on
+        }
+        meaning = "Start of the last day on which a source was crawled."
+        yield _gauge("source_last_seen_timestamp_seconds", meaning, "source", seen)
 
 
-def _escaped(text: str) -> str:
-    return text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> GaugeMetricFamily:
+    gauge = GaugeMetricFamily(f"skilltide_{name}", meaning, labels=[label])
+    for labelled, value in values.items():
+        gauge.add_metric([labelled], value)
+    return gauge
 
 
 def status(**flags: Any) -> Health:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("skilltide")
 
-Skills = Annotated[list[str], Argument(metavar="SKILL...", help="Skills or skill groups.")]
+Skills = Annotated[list[str], Argument(metavar="SKILL", help="Skills or skill groups.")]
 OnlySkills = Annotated[list[str] | None, Option(metavar="NAME", help="Only this skill or group. Repeatable.")]
 Limit = Annotated[int, Option("--limit", "--top", "-n", min=0, metavar="N", help="How many rows; 0 gives all.")]
 Groups = Annotated[bool, Option("--groups", help="Count skill groups in place of skills.")]

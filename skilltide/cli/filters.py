@@ -1,6 +1,5 @@
 """The filter options, written once for every command that selects postings."""
 
-import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -35,24 +34,8 @@ _OPTIONS: dict[str, Any] = {
     "skill_aliases": options.SkillAliases,
     "skill_groups": SkillGroups,
 }
-_SWITCHES = ("any_city", "predicted_industry")
 
 
-def with_filters(*, without: tuple[str, ...] = ()) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def with_filters(*, without: tuple[str, ...] = ()) -> Callable[[options.Command], options.Command]:
     """Give a command the filter options, which reach it as `**filters`, ready for `analyses.selection.select`."""
-
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        signature = inspect.signature(command)
-        parameters = [given for given in signature.parameters.values() if given.kind is not given.VAR_KEYWORD]
-        parameters += [
-            inspect.Parameter(
-                name, inspect.Parameter.KEYWORD_ONLY, default=False if name in _SWITCHES else None, annotation=option
-            )
-            for name, option in _OPTIONS.items()
-            if name not in without
-        ]
-        command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return command
-
-    return decorate
+    return options.adding({name: option for name, option in _OPTIONS.items() if name not in without})

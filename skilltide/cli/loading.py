@@ -13,67 +13,54 @@ from skilltide.cli.output import print_rows
 if TYPE_CHECKING:
     from skilltide_core.warehouse.runs import Run
 
-Inputs = Annotated[list[str] | None, Argument(metavar="INPUT...", help="File, folder or mongodb://host/database.")]
-Start = Annotated[str | None, Option("--from", metavar="DATE", help="MongoDB: the first day of crawling to take.")]
-End = Annotated[str | None, Option("--to", metavar="DATE", help="MongoDB: the last day of crawling to take.")]
-Classifier = Annotated[Path | None, Option(metavar="DIR", help="Your own occupation classifier.")]
-EmployerAliases = Annotated[Path | None, Option(metavar="FILE", help="Your own employer aliases.")]
-RepostDays = Annotated[int | None, Option(metavar="N", help="Days within which a copy is a repost.", show_default="60")]
+Inputs = Annotated[list[str] | None, Argument(metavar="INPUT", help="File, folder or mongodb://host/database.")]
 Master = Annotated[str | None, Option(metavar="URL", help="The Spark master.", show_default="local[*]")]
 
+_READING = {
+    "crawled_on": options.CrawledOn,
+    "map": options.Map,
+    "source": options.Source,
+    "encoding": options.Encoding,
+    "start": Annotated[
+        str | None, Option("--from", metavar="DATE", help="MongoDB: the first day of crawling to take.")
+    ],
+    "end": Annotated[str | None, Option("--to", metavar="DATE", help="MongoDB: the last day of crawling to take.")],
+}
+_BUILDING = {
+    "warehouse": options.Warehouse,
+    "model": options.Model,
+    "classifier": Annotated[Path | None, Option(metavar="DIR", help="Your own occupation classifier.")],
+    "device": options.Device,
+    "skill_aliases": options.SkillAliases,
+    "employer_aliases": Annotated[Path | None, Option(metavar="FILE", help="Your own employer aliases.")],
+    "repost_days": Annotated[
+        int | None, Option(metavar="N", help="Days within which a copy is a repost.", show_default="60")
+    ],
+    "master": Master,
+}
 _SUMMARY = ("run_id", "rows_read", "new", "updated", "already_known", "rejected", "reposted", "postings")
 
 
-def run(
-    inputs: Inputs = None,
-    warehouse: options.Warehouse = None,
-    crawled_on: options.CrawledOn = None,
-    map: options.Map = None,
-    source: options.Source = None,
-    encoding: options.Encoding = None,
-    start: Start = None,
-    end: End = None,
-    model: options.Model = None,
-    classifier: Classifier = None,
-    device: options.Device = None,
-    skill_aliases: options.SkillAliases = None,
-    employer_aliases: EmployerAliases = None,
-    repost_days: RepostDays = None,
-    master: Master = None,
-    form: options.FormatOption = Format.table,
-) -> None:
+@options.adding(_READING | _BUILDING)
+def run(inputs: Inputs = None, form: options.FormatOption = Format.table, **given: Any) -> None:
     """Load postings, tag their skills and publish the tables.
 
     With no INPUT, apply a changed model, alias file or repost window to what is already loaded.
     """
-    given = _without(locals(), "inputs", "form")
     from skilltide import loading
 
     _summarise(loading.run(*inputs or (), **given), form)
 
 
+@options.adding(_READING | _BUILDING)
 def step(
     name: Annotated[str, Argument(help="ingest, annotate, deduplicate, aggregate, check or publish.")],
     run_id: Annotated[str, Option("--run", metavar="ID", help="Any name, the same for each step of one run.")],
     inputs: Inputs = None,
-    warehouse: options.Warehouse = None,
-    crawled_on: options.CrawledOn = None,
-    map: options.Map = None,
-    source: options.Source = None,
-    encoding: options.Encoding = None,
-    start: Start = None,
-    end: End = None,
-    model: options.Model = None,
-    classifier: Classifier = None,
-    device: options.Device = None,
-    skill_aliases: options.SkillAliases = None,
-    employer_aliases: EmployerAliases = None,
-    repost_days: RepostDays = None,
-    master: Master = None,
     form: options.FormatOption = Format.table,
+    **given: Any,
 ) -> None:
     """Do one step of a run, for schedulers. Any step can be tried again."""
-    given = _without(locals(), "name", "run_id", "inputs", "form")
     from skilltide import loading
 
     done = loading.step(name, run_id, *inputs or (), **given)
@@ -81,23 +68,17 @@ def step(
         _summarise(done, form)
 
 
+@options.adding(_BUILDING)
 def forget(
     inputs: Inputs = None,
     source: Annotated[str | None, Option(metavar="NAME", help="Remove every posting of this board.")] = None,
-    warehouse: options.Warehouse = None,
-    model: options.Model = None,
-    classifier: Classifier = None,
-    device: options.Device = None,
-    skill_aliases: options.SkillAliases = None,
-    employer_aliases: EmployerAliases = None,
-    repost_days: RepostDays = None,
-    master: Master = None,
+    **given: Any,
 ) -> None:
     """Remove what a file, folder, collection or board brought."""
-    given = _without(locals(), "inputs")
     from skilltide import loading
 
-    print(f"{loading.forget(*inputs or (), **given).postings:,} postings remain. `skilltide rollback` undoes this.")
+    done = loading.forget(*inputs or (), source=source, **given)
+    print(f"{done.postings:,} postings remain. `skilltide rollback` undoes this.")
 
 
 def rollback(warehouse: options.Warehouse = None) -> None:
@@ -117,10 +98,6 @@ def maintain(
     from skilltide import loading
 
     loading.maintain(keep_days, warehouse=warehouse, master=master)
-
-
-def _without(parameters: dict[str, object], *names: str) -> dict[str, Any]:
-    return {name: value for name, value in parameters.items() if name not in names}
 
 
 def _summarise(done: "Run", form: Format) -> None:

@@ -22,6 +22,8 @@ def status(
     form: options.FormatOption = Format.table,
 ) -> None:
     """Show recent runs, their timings and checks, and how fresh each source is."""
+    from prometheus_client import write_to_textfile
+
     from skilltide import monitoring
 
     health = monitoring.status(warehouse=warehouse)
@@ -29,9 +31,7 @@ def status(
     if prometheus == Path("-"):
         print(health.prometheus(), end="")
     elif prometheus:
-        partial = prometheus.with_name(f".{prometheus.name}.partial")
-        partial.write_text(health.prometheus(), encoding="utf-8")
-        partial.replace(prometheus)  # A collector must never see half a file.
+        write_to_textfile(str(prometheus), health)
     elif form is not Format.table:
         records = [{name: value for name, value in asdict(run).items() if name != "handed"} for run in runs]
         print_rows(list(records[0]), (list(record.values()) for record in records), form)
