@@ -2,7 +2,8 @@
 
 The market is the real postings over and over. Each pass, a generation, rewords every sentence in its own way, so
 sentences repeat within it just as they do in the real ones, and do not repeat between generations. Each also has
-employers, rare titles and coined skills of its own. Rows are written in random order, which suits no cache.
+employers and rare titles of its own, and each after the first coins skills.
+Rows are written in random order, which suits no cache.
 """
 
 import argparse
@@ -54,8 +55,12 @@ _ENDINGS = (
     "等等",
 )
 _CUE = re.compile("熟悉|精通|掌握|了解")
-#: The share of the sentences with a cue that name a coined skill in the first generation, and how fast that falls.
-_COINING, _HEAPS_EXPONENT = 0.25, 0.7
+#: The real vocabulary grows as this power of the number of postings, from a tenth of them to all.
+_HEAPS_EXPONENT = 0.6
+#: To double the first generation's vocabulary, this share of the sentences with a cue must name a coined skill.
+_COINING = 0.62
+#: The share of those sentences whose skill no other names. The rest draw theirs from a Zipf law.
+_COINED_ONCE = 0.7
 _SYLLABLES = pa.array([first + second for first in "bcdfghjklmnprstvwxyz" for second in "aeiou"])
 _NAMES = pa.array(list("华泰恒瑞鑫宏达盛隆康安嘉信德诚远博凯腾辉宇翔锦程润丰源昌顺和正明"))
 
@@ -109,10 +114,12 @@ class Texts:
         sentence, varies = self._sentences[pieces], self._varies[pieces]
         turn, laps = (sentence + generation + seed) % len(_ENDINGS), generation // len(_ENDINGS)
         ending = _joined(pa.array(_ENDINGS).take(turn), pc.if_else(laps > 0, _spelt(laps, _NAMES, 1), ""))
-        coins = chance(seed, 1, sentence, generation) < _COINING * (generation + 1.0) ** (_HEAPS_EXPONENT - 1)
-        # Most coined skills are named once and a few often.
+        growth = (generation + 1.0) ** _HEAPS_EXPONENT - np.maximum(generation, 1) ** _HEAPS_EXPONENT
+        coins = chance(seed, 1, sentence, generation) < _COINING * growth
         rank = np.minimum(chance(seed, 2, sentence, generation) ** -8, 1e17).astype(np.int64)
-        word = _spelt((chance(seed, 3, rank) * len(_SYLLABLES) ** 4).astype(np.int64), _SYLLABLES, 4)
+        is_once = chance(seed, 10, sentence, generation) < _COINED_ONCE
+        drawn = np.where(is_once, chance(seed, 11, sentence, generation), chance(seed, 3, rank))
+        word = _spelt((drawn * len(_SYLLABLES) ** 4).astype(np.int64), _SYLLABLES, 4)
         coined = pc.if_else(coins & varies & self._has_cue[pieces], _joined(pc.ascii_capitalize(word), "、"), "")
         parts = _joined(self._heads.take(pieces), coined, self._tails.take(pieces), pc.if_else(varies, ending, ""))
         return pc.binary_join(pa.ListArray.from_arrays(offsets_of(counts).astype(np.int32), parts), "")

@@ -6,7 +6,7 @@ normalised, masked, classified or matched with its reposts.
 
 import logging
 import time
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import jieba.posseg
@@ -32,10 +32,10 @@ def skills(model: Path, text: str | None) -> list[str]:
 
 def seconds_taken(file: Path, model: Path) -> float:
     """Without Spark's start-up or the loading of models."""
-    workers = {"spark.executorEnv.PYTHONPATH": str(Path(__file__).parents[1])}
+    folder, workers = model.resolve(), {"spark.executorEnv.PYTHONPATH": str(Path(__file__).parents[1])}
     with spark_session(Settings(spark=workers), brief=True) as spark:
         postings = spark.read.csv(str(file), header=True, multiLine=True, escape='"')
-        tag, tasks = F.udf(partial(skills, model.resolve()), "array<string>"), spark.sparkContext.defaultParallelism
+        tag, tasks = F.udf(lambda text: skills(folder, text), "array<string>"), spark.sparkContext.defaultParallelism
         for rows in (postings.limit(20 * tasks), postings):  # The first pass loads the models into the workers.
             began = time.monotonic()
             month, skill = F.substring("posted_at", 1, 7).alias("month"), F.explode(tag("description")).alias("skill")
