@@ -13,6 +13,8 @@ from skilltide_core.postings.values import SHORT, per_value, plain_number, remem
 
 _AMOUNT = re.compile(r"\d[\d,. ]*")
 _AMOUNTS = re.compile(r"[\d,. ]+(?:[-~][\d,. ]+)?")
+#: What a spreadsheet's money format, or a person, puts before an amount without changing it.
+_LEAD = re.compile(r"(?:(?:[¥￥≈]|大?约|about|rmb|cny|人民币) ?){1,2}(?=\d)", re.IGNORECASE)
 _NO_BOUND = re.compile(r"0*|-1(?:\.0*)?|inf(?:inity)?", re.IGNORECASE)
 _SCALES = (("万", r"万|(?<![a-z])w(?![a-z])"), ("千", r"千|(?<![a-z])k(?![a-z])"))
 _PERIODS = (
@@ -70,6 +72,17 @@ def _salary(
 
 @remembered
 def _range(low: str, high: str, header: str) -> str:
+    """`¥8,000` and `¥9,000` are `¥8000-9000`."""
+    (low_lead, low), (high_lead, high) = _split_lead(low), _split_lead(high)
+    return (low_lead or high_lead) + _bare_range(low, high, header)
+
+
+def _split_lead(cell: str) -> tuple[str, str]:
+    lead = _LEAD.match(cell)
+    return (lead[0], cell[lead.end() :]) if lead else ("", cell)
+
+
+def _bare_range(low: str, high: str, header: str) -> str:
     """A minimum or maximum of 0 was not stated."""
     if not _units(header)[0]:  # Under 万, the point in 1.125 does not mark thousands.
         low, high = plain_number(low) or low, plain_number(high) or high
@@ -90,6 +103,7 @@ def _range(low: str, high: str, header: str) -> str:
 @remembered
 def _with_units(typed: str, header: str, unit: str, months: str, currency: str) -> str:
     """`15-25` under `年薪(万)` is `15-25万/年`."""
+    lead, typed = _split_lead(typed)
     if not _AMOUNT.match(typed):
         return typed
     scale, period, foreign = _units(f"{header} {unit}")
@@ -101,7 +115,7 @@ def _with_units(typed: str, header: str, unit: str, months: str, currency: str) 
     if (count := plain_number(months.removesuffix("薪"))) and 12 <= float(count) <= 36 and "薪" not in typed:
         typed += f"·{count}薪"
     currency = currency or foreign
-    return typed if _YUAN.search(currency) or currency in "元¥￥" else f"{typed} {currency}"
+    return lead + (typed if _YUAN.search(currency) or currency in "元¥￥" else f"{typed} {currency}")
 
 
 @remembered

@@ -31,6 +31,18 @@ def test_encodings_separators_and_line_ends(postings, dump, as_csv, encoding, de
     assert postings(saved, size=1) == postings(as_csv(dump))
 
 
+@pytest.mark.parametrize("form", ["¥{:,.2f}", "￥ {}", "约{}", "about {}", "RMB {:,}"])
+@pytest.mark.parametrize("header", [("最低月薪", "最高月薪"), ("最低年薪", "最高年薪"), ("年薪", "序号")])
+def test_a_sign_or_word_before_an_amount_changes_nothing(read, as_csv, form, header):
+    def pay(spelling):
+        ends = [(48000, 72000), (48000, 0), (0, 72000)]
+        rows = read(as_csv([("职位描述", *header), *(("做账", *map(spelling.format, pair)) for pair in ends)]))
+        return [(row["salary_min"], row["salary_max"]) for row in rows]
+
+    assert pay(form) == pay("{}")
+    assert pay(form)[0][0] == (48000 if "月" in header[0] else 4000)
+
+
 def test_big5(read):
     (row,) = read('職缺名稱,縣市,薪資,工作內容\n資料工程師,台北市,"月薪45,000元",熟悉資料庫設計與開發\n'.encode("big5"))
     assert (row["description"], row["city"], row["salary_min"]) == ("熟悉資料庫設計與開發", "台北", None)
