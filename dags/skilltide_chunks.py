@@ -6,15 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypedDict
 
-from skilltide_command import MONGO
+from skilltide_command import MONGO, data_files
 
-# These choose the files that `skilltide run FOLDER` would. A test holds the two to the same answer.
-_SUFFIXES = {
-    *(".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".jl", ".jsonlines", ".parquet", ".pq", ".dta"),
-    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".zip", ".gz", ".bz2", ".xz", ".rar", ".7z", ".tar", ".tgz", ".zst"),
-}
-_NOTES = ("readme", "license", "licence", "changelog", "requirements.txt", "说明", "必读", "声明")
-_SKIPPED_FOLDERS = ("__MACOSX", "_temporary", "_delta_log")
 #: Keeps a command line within every system's limit.
 _MOST_FILES = 200
 _FILE_OPTIONS = ("crawled_on", "source", "encoding", "map")
@@ -59,24 +52,7 @@ def _dumps(given: str) -> list[Path]:
     folder = Path(given).expanduser().resolve()
     if not folder.is_dir():
         raise ValueError(f"There is no folder {folder}.")
-    if not (files := list(_data_files(folder, set()))):
-        raise ValueError(f"{folder} holds no data files.")
-    return files
-
-
-def _data_files(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    seen.add(folder.resolve())
-    for path in sorted(folder.iterdir()):
-        name, suffix = path.name.lower(), path.suffix.lower()
-        if name.startswith((".", "~$")) or path.name in _SKIPPED_FOLDERS:
-            continue
-        if path.is_dir():
-            if path.resolve() not in seen and not (path / "_delta_log").is_dir():
-                yield from _data_files(path, seen)
-        elif suffix in (".txt", "") and any(word in name for word in _NOTES):
-            continue
-        elif suffix in _SUFFIXES or name.startswith("part-"):
-            yield path
+    return data_files(folder)
 
 
 def _of_files(files: list[Path], most_bytes: float, options: dict[str, Any]) -> Iterator[Chunk]:

@@ -63,19 +63,32 @@ def run(name: str, values: Sequence[str] = (), options: Mapping[str, Any] | None
 
 def latest_run() -> dict[str, Any] | None:
     """The warehouse's record of the run begun last, or None if there has been none."""
-    line = _command_line("status", (), {"last": 1, "format": "json"})
-    done = subprocess.run(line, env=_environment(), capture_output=True, encoding="utf-8")
-    if not done.returncode:
-        return json.loads(done.stdout)
-    if "Nothing has been published" in done.stderr:
-        return None
-    raise RuntimeError(f"`skilltide status` failed: {done.stderr}")
+    try:
+        return _ask("status", (), {"last": 1})[0]
+    except RuntimeError as error:
+        if "Nothing has been published" in str(error):
+            return None
+        raise
+
+
+def data_files(folder: Path) -> list[Path]:
+    """The files that `skilltide run FOLDER` would read."""
+    return [Path(row["file"]) for row in _ask("inspect", [str(folder)], {"files": True})]
+
+
+def _ask(name: str, values: Sequence[str], options: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The rows that a quick command prints."""
+    line = _command_line(name, values, {**options, "format": "json"})
+    done = subprocess.run(line, env=_environment(), capture_output=True)
+    if done.returncode:
+        raise RuntimeError(f"`skilltide {name}` failed: {done.stderr.decode(errors='replace')}")
+    return list(map(json.loads, done.stdout.splitlines()))
 
 
 def _command_line(name: str, values: Sequence[str], options: Mapping[str, Any]) -> list[str]:
     """Joined by `=` or placed after `--`, a value cannot be taken for an option."""
     flags = [
-        f"--{option}={value}"
+        f"--{option}" if value is True else f"--{option}={value}"
         for option, given in options.items()
         for value in (given if isinstance(given, list) else [given])
         if value is not None

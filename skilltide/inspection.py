@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import orjson
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from skilltide_core.postings.fields.text import clean_text
 from skilltide_core.postings.files import open_files, read_options
@@ -38,6 +40,9 @@ _FIELDS = (
     *("crawled_at", "salary", "education", "experience", "headcount", "benefits", "stock_code"),
 )
 _COMMONEST = 5
+#: A field that has more values than this which are not understood keeps count of only the commoner half.
+_MOST_VALUES = 20_000
+_PROGRESS_ROWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -96,6 +101,8 @@ class Inspector:
         for batch in self._all_batches():
             batch = batch if self._limit is None else batch.slice(0, self._limit - self.read)
             self._count(batch)
+            if self.read % _PROGRESS_ROWS < len(batch):
+                log.info("Read %s rows. With --rows N, only the first N are read.", f"{self.read:,}")
             yield batch
             if self.read == self._limit:
                 break
@@ -137,13 +144,14 @@ class Inspector:
         self.read += len(batch)
         self.rejected += len(batch) - batch["reason"].null_count
         for field in _FIELDS:
-            missing = [
-                batch[column].is_null().to_numpy(zero_copy_only=False) for column in _VALUES.get(field, (field,))
-            ]
-            self._understood[field] += len(batch) - int((missing[0] & missing[-1]).sum())
+            filled = reduce(pc.or_, (batch[name].is_valid() for name in _VALUES.get(field, [field])))
+            self._understood[field] += filled.true_count
         for failed, extra in zip(batch["not_understood"].to_pylist(), batch["extra"].to_pylist(), strict=True):
             if failed:
                 self._failed.update(failed)
                 typed = orjson.loads(extra)
                 for field in self._values.keys() & failed:
                     self._values[field][typed.get(field, "")[:100]] += 1
+        for field, values in self._values.items():
+            if len(values) > _MOST_VALUES:
+                self._values[field] = Counter(dict(values.most_common(_MOST_VALUES // 2)))

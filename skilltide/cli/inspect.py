@@ -1,5 +1,6 @@
 """`skilltide inspect`."""
 
+import json
 import logging
 from collections.abc import Iterator
 from itertools import chain
@@ -23,12 +24,16 @@ def inspect(
     source: Source = None,
     encoding: Encoding = None,
     rows: Annotated[int | None, Option(min=1, metavar="N", help="Read only the first N rows.")] = None,
+    files: Annotated[bool, Option("--files", help="Only list the files that a run would read.")] = False,
     form: FormatOption = Format.table,
 ) -> None:
     """Show how a file will be read: its columns, the values understood and the rows rejected.
 
     With --format json or csv, print every parsed posting instead.
     """
+    if files:
+        _list_files(file, form)
+        return
     from skilltide.inspection import POSTING_COLUMNS, REJECT_COLUMNS, Inspector
     from skilltide_core.postings.files import read_options
 
@@ -65,6 +70,18 @@ def inspect(
         for name, row, reason, _ in rejects:
             log.warning("%s, row %d, is rejected: %s.", name, row, reason)
         log.info("%s", _totals(inspector.read, inspector.rejected))
+
+
+def _list_files(folder: Path, form: Format) -> None:
+    from skilltide_core.postings.files.folders import data_files
+    from skilltide_core.postings.files.inputs import source_at
+
+    names = {path: source_at(path).name for path in data_files(folder)}
+    if form is Format.json:
+        # Python's own encoder, which can escape a name that is not UTF-8, as those from a Windows zip often are.
+        print(*(json.dumps({"file": str(path)}) for path in names), sep="\n")
+    else:
+        print_rows(["file"], zip(names.values()), form)
 
 
 def _totals(read: int, rejected: int) -> str:

@@ -40,6 +40,8 @@ def _main(call):
     folder = Path(__file__).parent
     if option(call, "last"):
         return _status(folder)
+    if call[0] == "inspect":
+        return print(*(json.dumps({"file": str(file)}) for file in sorted(Path(call[-1]).glob("*.csv"))), sep="\n")
     with (folder / "calls.jsonl").open("a") as file:
         file.write(json.dumps(call) + "\n")
     print("the stand-in is at work in", Path.cwd(), file=sys.stderr)

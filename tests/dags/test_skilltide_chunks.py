@@ -1,12 +1,10 @@
+import os
 from datetime import date, timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from skilltide_chunks import cut
-
-from skilltide_core.postings.files import open_files, sources
-from skilltide_core.postings.record import ReadOptions
 
 EMPTY = dict.fromkeys(("first_day", "last_day", "folder", "crawled_on", "source", "encoding", "map"))
 
@@ -26,20 +24,17 @@ def test_each_day_is_in_exactly_one_chunk(first, span, size):
 
 
 def test_a_folder_gives_the_files_that_the_command_would_read(tmp_path):
-    names = [f"jobs{suffix}" for suffix in (*sources._DATA_SUFFIXES, ".md", ".py", ".pdf", "")]
-    names += [f"my {word}{suffix}" for word in sources._NOTES for suffix in (".txt", ".csv", "")]
-    names += ["UPPER.CSV", "README.TXT", ".DS_Store", "._jobs.csv", "~$jobs.xlsx", "part-00000", "_SUCCESS"]
-    names += [f"{inner}/a.csv" for inner in ("2024/03", ".git", "__MACOSX", "_temporary", "table", "table/_delta_log")]
-    for name in [*(f"dumps/{name}" for name in names), "elsewhere/linked.csv"]:
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).touch()
-    dumps = tmp_path / "dumps"
-    (dumps / "link").symlink_to(tmp_path / "elsewhere")
-    (dumps / "2024" / "loop").symlink_to(dumps)
+    data = [tmp_path / name for name in ("2024/a\n.CSV", "part-00000", os.fsdecode("招聘.csv".encode("gbk")))]
+    for file in [*data, *(tmp_path / name for name in ("README.txt", "~$jobs.xlsx", "__MACOSX/a.csv"))]:
+        file.parent.mkdir(exist_ok=True)
+        file.touch()
+    (chunk,) = chunks(folder=str(tmp_path))
+    assert chunk["inputs"] == list(map(str, data))
 
-    ours = [file for chunk in chunks(folder=str(dumps)) for file in chunk["inputs"]]
-    assert sorted(ours) == sorted(one.name for one in open_files([dumps], ReadOptions()))
-    assert str(dumps / "link" / "linked.csv") in ours
+
+def test_a_folder_without_data_is_refused(tmp_path):
+    with pytest.raises(RuntimeError, match="holds no data files"):
+        chunks(folder=str(tmp_path))
 
 
 def test_files_are_grouped_by_size_and_a_large_one_stands_alone(tmp_path):
@@ -66,7 +61,6 @@ def test_many_small_files_do_not_make_one_endless_command_line(tmp_path):
         ({"first_day": "2024-01-01", "last_day": "2024-01-02", "source": "liepin"}, "Only a folder takes"),
         ({"first_day": "0001-01-01", "last_day": "9999-12-31", "chunk_days": 1}, "Raise chunk_days"),
         ({"folder": "absent"}, "There is no folder"),
-        ({"folder": "."}, "holds no data files"),
         ({"folder": "mongodb://user:secret@127.0.0.1/jobs"}, "set SKILLTIDE_MONGO"),
     ],
 )

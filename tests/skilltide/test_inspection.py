@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from skilltide import inspection
 from skilltide.inspection import inspect
+from skilltide_core.postings.record import ReadOptions
 
 LINES = [
     "序号,职位名称,职位描述,学历,发布时间,联系人,部门",
@@ -47,3 +49,19 @@ def test_a_refused_file_prints_nothing(command, file):
     done = command("inspect", file, "--format", "csv", "--map", "description=")
     assert (done.returncode, done.stdout) == (1, "")
     assert "--map description=COLUMN" in done.stderr
+
+
+def test_the_command_lists_the_files_of_a_folder(command, file):
+    (file.parent / "README.txt").touch()
+    done = command("inspect", ".", "--files", "--format", "csv", cwd=file.parent)
+    assert done.stdout.splitlines() == ["file", "jobs.csv"]
+    assert "Skipping README.txt" in done.stderr
+
+
+def test_the_commonest_value_is_found_among_more_than_are_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(inspection, "_MOST_VALUES", 10)
+    (tmp_path / "jobs.csv").write_text("text,education\n" + "".join(f"a,Mars\na,x{n}\n" for n in range(2500)))
+    inspector = inspection.Inspector(tmp_path / "jobs.csv", ReadOptions())
+    assert sum(map(len, inspector.batches())) == 5000
+    assert inspector.values()[1][0] == ("education", "Mars", 2500)
+    assert len(inspector._values["education"]) <= 10
