@@ -2,13 +2,12 @@
 
 import inspect
 import logging
-import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Unpack
 
-import duckdb
 import pyarrow as pa
 
 from skilltide.analyses import public
@@ -16,8 +15,9 @@ from skilltide.analyses.filters import Filters, Names, unknown_name
 from skilltide.analyses.periods import Period
 from skilltide.analyses.queries import run_query
 from skilltide.analyses.ranking import top_skills
-from skilltide.analyses.selection import Selection, select
+from skilltide.analyses.selection import select
 from skilltide.exporting.queries import Query, Unit, panel_query, postings_query, table_query
+from skilltide.exporting.streams import BATCH_ROWS, streamed
 from skilltide_core.errors import SkilltideError
 from skilltide_core.warehouse.tables import PUBLIC, VIEWS, Table, View
 
@@ -26,25 +26,26 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("skilltide")
 
-BATCH_ROWS = 8192
 PANEL_SKILLS = 20
 _FLAGS = {"start": "--from", "end": "--to", "a": "A and B", "b": "B", "skill": "SKILL", "query": "QUERY"}
 
 
 @contextmanager
-def opened(what: "str | DataFrame", options: Mapping[str, Any]) -> Iterator[pa.RecordBatchReader]:
-    """The rows, to be read inside the block."""
+def opened(
+    what: "str | DataFrame", options: Mapping[str, Any], columns: Collection[str]
+) -> Iterator[pa.RecordBatchReader]:
+    """The rows, to be read inside the block. If `columns` are named, others may be left out."""
     if not isinstance(what, str):
         yield _called(partial(_of_frame, what), "a DataFrame", options)
     elif what.lower() == "sql":
         with _called(run_query, "sql", options) as result:
-            yield _of_result(result)
+            yield streamed(result)
     elif source := _SOURCES.get(what.lower()):
         rows = _called(source, what, options)
-        yield rows if isinstance(rows, pa.RecordBatchReader) else _of_frame(rows)
+        yield _of_query(rows, columns) if isinstance(rows, Query) else _of_frame(rows)
     elif len(what.split()) > 1:
         with _called(partial(run_query, what), "a query", options) as result:
-            yield _of_result(result)
+            yield streamed(result)
     else:
         raise unknown_name("table or analysis", what, [*_SOURCES, "sql"])
 
@@ -67,16 +68,13 @@ def _flag(option: str) -> str:
     return _FLAGS.get(option, f"--{option.replace('_', '-')}")
 
 
-def _table(table: Table | View, /, **filters: Unpack[Filters]) -> pa.RecordBatchReader:
-    selection = select(**filters)
-    return _of_query(selection, table_query(selection, table))
+def _table(table: Table | View, /, **filters: Unpack[Filters]) -> Query:
+    return table_query(select(**filters), table)
 
 
-def _postings(
-    skill: Names = None, groups: bool = False, reposts: bool = False, **filters: Unpack[Filters]
-) -> pa.RecordBatchReader:
+def _postings(skill: Names = None, groups: bool = False, reposts: bool = False, **filters: Unpack[Filters]) -> Query:
     selection = select(**filters)
-    return _of_query(selection, postings_query(selection, selection.vocabulary.chosen(skill, groups) or [], reposts))
+    return postings_query(selection, selection.vocabulary.chosen(skill, groups) or [], reposts)
 
 
 def _panel(
@@ -86,7 +84,7 @@ def _panel(
     groups: bool = False,
     limit: int | None = PANEL_SKILLS,
     **filters: Unpack[Filters],
-) -> pa.RecordBatchReader:
+) -> Query:
     for kind, given, choices in (("unit", by, list(Unit)), ("period", period, list(Period))):
         if given not in choices:
             raise unknown_name(kind, given, choices)
@@ -94,30 +92,20 @@ def _panel(
     if not (subjects := selection.vocabulary.chosen(skill, groups)):
         subjects = [selection.vocabulary.of_row(*row[:2]) for row in top_skills(selection.during(), limit).rows]
         log.info("The panel has the %d commonest skills. Choose with --skill, --groups or --limit.", len(subjects))
-    return _of_query(selection, panel_query(selection, subjects, Unit(by), Period(period)))
+    return panel_query(selection, subjects, Unit(by), Period(period))
 
 
-def _of_query(selection: Selection, query: Query) -> pa.RecordBatchReader:
-    rows = _of_result(selection.snapshot.execute(query.sql))
+def _of_query(query: Query, wanted: Collection[str]) -> pa.RecordBatchReader:
+    names = list(dict.fromkeys(wanted) if wanted and query.columns.keys() >= set(wanted) else query.columns)
+    listed = ", ".join(query.columns[name] for name in names)
+    results = (streamed(query.snapshot.execute(f"SELECT {listed} {clauses}")) for clauses in query.clauses)
+    first = next(results)
     schema = pa.schema(
         pa.field(name, kind, metadata={"comment": query.meanings[name]} if name in query.meanings else None)
-        for name, kind in zip(query.names or rows.schema.names, rows.schema.types, strict=True)
+        for name, kind in zip(names, first.schema.types, strict=True)
     )
-    return pa.RecordBatchReader.from_batches(schema, (pa.record_batch(batch.columns, schema=schema) for batch in rows))
-
-
-def _of_result(result: duckdb.DuckDBPyConnection) -> pa.RecordBatchReader:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Arrow output on a DB-API result")
-        rows: Any = result.to_arrow_reader(BATCH_ROWS)
-
-    def batches(_open_until_read: duckdb.DuckDBPyConnection) -> Iterator[pa.RecordBatch]:
-        try:
-            yield from rows
-        except (OSError, pa.ArrowException) as error:
-            raise SkilltideError(*filter(None, str(error).splitlines())) from error
-
-    return pa.RecordBatchReader.from_batches(rows.schema, batches(result))
+    batches = chain(first, chain.from_iterable(results))
+    return pa.RecordBatchReader.from_batches(schema, (pa.record_batch(b.columns, schema=schema) for b in batches))
 
 
 def _of_frame(frame: "DataFrame") -> pa.RecordBatchReader:

@@ -46,5 +46,4 @@ def _kept_as_text(values: pa.Array) -> pa.Array:
     if not pc.any(pc.or_(is_formula, is_code)).as_py():
         return values
     # A tab after a code keeps it text, and unlike an apostrophe it does not show.
-    cells = zip(values.to_pylist(), is_code.to_pylist(), strict=True)
-    return pa.array([f"{text}\t" if code else text and defused(text) for text, code in cells], pa.string())
+    return pc.binary_join_element_wise(pc.if_else(is_formula, "'", ""), values, pc.if_else(is_code, "\t", ""), "")

@@ -1,7 +1,7 @@
 """`skilltide.export`."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("skilltide")
 
+_GROUP_BYTES = 32 << 20
+
 
 def export(what: "str | DataFrame", output: str | PathLike[str], *, columns: Names = None, **options: Any) -> int:
     """Write a table, `postings`, a `panel`, an analysis, a SQL query or a DataFrame, and return the number of rows.
@@ -31,11 +33,11 @@ def export(what: "str | DataFrame", output: str | PathLike[str], *, columns: Nam
     `groups` and `reposts` for postings; `by`, `period`, `skill`, `groups` and `limit` for a panel; or those of
     the analysis.
     """
-    output = Path(output)
+    output, columns = Path(output), listed(columns)
     if not (write := _WRITERS.get(output.suffix.lower())):
         raise SkilltideError(f"Cannot tell a format from the name {output}.", f"End it in {', '.join(_WRITERS)}.")
-    with replacing(output) as draft, opened(what, options) as rows:
-        written = write(_only(tidied(rows), listed(columns)), draft)
+    with replacing(output) as draft, opened(what, options, columns) as rows:
+        written = write(_only(tidied(rows), columns), draft)
     log.info("Wrote %s rows to %s", f"{written:,}", output)
     return written
 
@@ -55,12 +57,24 @@ def _write_parquet(rows: pa.RecordBatchReader, path: Path) -> int:
     written = 0
     try:
         with ParquetWriter(path, rows.schema, compression="zstd") as writer:
-            for batch in rows:
-                writer.write(batch)
-                written += len(batch)
+            for group in _row_groups(rows):
+                writer.write_table(group, len(group))
+                written += len(group)
     except pa.ArrowNotImplementedError as error:
         raise SkilltideError(f"Parquet cannot hold one of these columns: {error}", "Cast it to text.") from error
     return written
+
+
+def _row_groups(rows: pa.RecordBatchReader) -> Iterator[pa.Table]:
+    """Batches of narrow rows are too small to compress well, and each would add to the file's footer."""
+    held, size = [], 0
+    for batch in filter(len, rows):
+        held.append(batch)
+        if (size := size + batch.nbytes) >= _GROUP_BYTES:
+            yield pa.Table.from_batches(held)
+            held, size = [], 0
+    if held:
+        yield pa.Table.from_batches(held)
 
 
 _WRITERS: dict[str, Callable[[pa.RecordBatchReader, Path], int]] = {

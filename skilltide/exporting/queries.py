@@ -1,7 +1,7 @@
 """What is exported from the published tables: a table or view, postings with skill columns, or a panel."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
@@ -9,8 +9,10 @@ from typing import NamedTuple
 from skilltide.analyses.answer import LEAST_ASKING, LEAST_POSTINGS
 from skilltide.analyses.periods import Period
 from skilltide.analyses.selection import Selection
+from skilltide.analyses.snapshot import Snapshot
 from skilltide.analyses.vocabulary import Subject
 from skilltide.exporting.columns import distinct
+from skilltide.exporting.streams import by_month, limit_memory
 from skilltide_core.errors import SkilltideError
 from skilltide_core.warehouse.tables import POSTING_COUNTS, POSTING_SKILLS, POSTINGS, SKILL_COUNTS, Table, View
 
@@ -29,11 +31,13 @@ _PANEL_MEANINGS = {
 
 
 class Query(NamedTuple):
-    sql: str
+    snapshot: Snapshot
+    #: The SQL for each column, by a name that may be a user's text.
+    columns: Mapping[str, str]
+    #: What follows the columns in each of the statements whose results, one after another, are the rows.
+    clauses: Iterable[str]
     #: What the columns mean, for a format that has labels.
     meanings: Mapping[str, str]
-    #: The columns' names, where those in the SQL stand in for a user's text.
-    names: Sequence[str] | None = None
 
 
 class Unit(StrEnum):
@@ -46,12 +50,8 @@ def table_query(selection: Selection, table: Table | View) -> Query:
     """A filter on something that the table does not record is refused."""
     snapshot, meanings = selection.snapshot, _meanings(table)
     filtered = [*selection.values, *["month"] * (selection.months is not None)]
-    tests = [snapshot.one_of("type", selection.skill_types) if selection.skill_types else "true"]
-    if table is POSTING_SKILLS and filtered:
-        tests.append(f"posting_id IN (SELECT posting_id FROM {selection.postings()})")
-        filtered = []
-    elif filtered:
-        tests.append(selection.condition())
+    through_postings = table is POSTING_SKILLS and bool(filtered)
+    filtered = [] if through_postings else filtered
     filtered += ["type"] * bool(selection.skill_types)
     filtered += ["cities"] * selection.any_city + ["industry_predicted"] * selection.predicted_industry
     if lacking := [column for column in filtered if column not in meanings]:
@@ -59,32 +59,41 @@ def table_query(selection: Selection, table: Table | View) -> Query:
             f"{table.name} has no column {lacking[0]}, so that filter cannot be applied to it.",
             "Export postings, a panel or an analysis, which take every filter.",
         )
-    if isinstance(table, View):
-        counts = ", ".join(f"{its.name} AS {snapshot.table(its)}" for its in (SKILL_COUNTS, POSTING_COUNTS))
-        rows, order = f"(WITH {counts} {table.query})", "ALL"
-    else:
-        rows, order = snapshot.table(table), ", ".join(table.key) or "ALL"
-    return Query(f"SELECT {_listed(meanings)} FROM {rows} WHERE {' AND '.join(tests)} ORDER BY {order}", meanings)
+    order = list(meanings if isinstance(table, View) else table.key or meanings)
+
+    def clauses(part: Selection) -> str:
+        typed = snapshot.one_of("type", part.skill_types) if part.skill_types else "true"
+        kept = f"posting_id IN (SELECT posting_id FROM {part.postings()})" if through_postings else part.condition()
+        if isinstance(table, View):
+            counts = ", ".join(f"{its.name} AS {part.table(its)}" for its in (SKILL_COUNTS, POSTING_COUNTS))
+            rows = f"(WITH {counts} {table.query})"
+        else:
+            rows = part.table(table)
+        return f"FROM {rows} WHERE {typed} AND {kept} ORDER BY {', '.join(_quoted(order).values())}"
+
+    limit_memory(selection)
+    parts = by_month(selection) if order[0] == "month" else [selection]
+    return Query(snapshot, _quoted(meanings), map(clauses, parts), meanings)
 
 
 def postings_query(selection: Selection, subjects: Sequence[Subject], reposts: bool) -> Query:
     """A repost has its original's skills. A posting without a description has nulls: it cannot be said to lack one."""
-    bind, meanings = selection.snapshot.bind, _meanings(POSTINGS)
-    names = distinct([*meanings, *(subject.name for subject in subjects)])
-    columns, flags, asked = [_listed(meanings)], [], ""
-    for number, (name, subject) in enumerate(zip(names[len(meanings) :], subjects, strict=True)):
-        flags.append(
-            f"bool_or(skill = {bind(subject.name)} AND (type = 'group') = {subject.is_group}) AS asks_{number}"
-        )
-        columns.append(f"CASE WHEN text_id IS NOT NULL THEN coalesce(asks_{number}, false)::TINYINT END")
+    snapshot, meanings = selection.snapshot, _meanings(POSTINGS)
+    columns, flags, asked = _quoted(meanings), [], ""
+    names = distinct([*meanings, *(subject.name for subject in subjects)])[len(meanings) :]
+    for number, (name, subject) in enumerate(zip(names, subjects, strict=True)):
+        is_it = f"skill = {snapshot.bind(subject.name)} AND (type = 'group') = {subject.is_group}"
+        flags.append(f"bool_or({is_it}) AS asks_{number}")
+        columns[name] = f"CASE WHEN text_id IS NOT NULL THEN coalesce(asks_{number}, false)::TINYINT END"
         meanings[name] = f"Asks for {'any skill of ' * subject.is_group}{subject.name}"
+    limit_memory(selection)
     if subjects:
-        mentions = replace(selection, months=None).mentions(subjects)
-        asked = f"""LEFT JOIN (SELECT posting_id AS original, {", ".join(flags)} FROM {mentions} GROUP BY 1)
-                    ON original = coalesce(duplicate_of, posting_id)"""
+        mentions = (replace(selection, months=None) if reposts else selection).mentions(subjects)
+        asking = snapshot.keep(f"SELECT posting_id AS original, {', '.join(flags)} FROM {mentions} GROUP BY 1")
+        asked = f"LEFT JOIN {asking} ON original = coalesce(duplicate_of, posting_id)"
     kept = f"{selection.condition()}{' AND duplicate_of IS NULL' * (not reposts)}"
-    rows = f"(FROM {selection.table(POSTINGS)} WHERE {kept})"
-    return Query(f"SELECT {', '.join(columns)} FROM {rows} {asked} ORDER BY month, posting_id", meanings, names)
+    rows = (f"(FROM {part.table(POSTINGS)} WHERE {kept})" for part in by_month(selection))
+    return Query(snapshot, columns, (f"FROM {some} {asked} ORDER BY posting_id" for some in rows), meanings)
 
 
 def panel_query(selection: Selection, subjects: Sequence[Subject], by: Unit, period: Period) -> Query:
@@ -100,12 +109,19 @@ def panel_query(selection: Selection, subjects: Sequence[Subject], by: Unit, per
     firms = f"""JOIN (SELECT unit, any_value(company {latest}) AS company, any_value(stock_code {latest}) AS stock_code
                       FROM {postings} GROUP BY unit) USING (unit)"""
     names, kinds = (snapshot.bind([getattr(subject, part) for subject in subjects]) for part in ("name", "type"))
-    sql = f"""
-        SELECT unit AS {unit}, {"company, stock_code, " * (by is Unit.firm)} period AS "{period}", skill, type,
-               coalesce(asking, 0) AS postings, total_postings, coalesce(asking, 0) / total_postings AS share,
-               CASE WHEN asking IS NULL AND total_headcount IS NOT NULL THEN 0 ELSE openings END AS headcount,
-               total_headcount, postings_with_headcount,
-               coalesce(asking, 0) < {LEAST_ASKING} OR total_postings < {LEAST_POSTINGS} AS small
+    columns = {
+        unit: "unit",
+        **_quoted(("company", "stock_code") if by is Unit.firm else ()),
+        str(period): "period",
+        **_quoted(("skill", "type")),
+        "postings": "coalesce(asking, 0)",
+        "total_postings": "total_postings",
+        "share": "coalesce(asking, 0) / total_postings",
+        "headcount": "CASE WHEN asking IS NULL AND total_headcount IS NOT NULL THEN 0 ELSE openings END",
+        **_quoted(("total_headcount", "postings_with_headcount")),
+        "small": f"coalesce(asking, 0) < {LEAST_ASKING} OR total_postings < {LEAST_POSTINGS}",
+    }
+    clauses = f"""
         FROM (SELECT unit, period, count(*) AS total_postings, sum(headcount) AS total_headcount,
                      count(headcount) AS postings_with_headcount
               FROM {postings} WHERE unit IS NOT NULL AND period IS NOT NULL GROUP BY ALL)
@@ -117,12 +133,12 @@ def panel_query(selection: Selection, subjects: Sequence[Subject], by: Unit, per
                    FROM {selection.mentions(subjects)} JOIN {postings} USING (posting_id) GROUP BY ALL)
              USING (unit, period, skill, is_group)
         ORDER BY unit, period, skill, type"""
-    return Query(sql, _meanings(POSTINGS) | _PANEL_MEANINGS)
+    return Query(snapshot, columns, [clauses], _meanings(POSTINGS) | _PANEL_MEANINGS)
 
 
 def _meanings(table: Table | View) -> dict[str, str]:
     return {field.name: field.metadata[b"comment"].decode() for field in table.columns}
 
 
-def _listed(columns: Mapping[str, str]) -> str:
-    return ", ".join(f'"{name}"' for name in columns)
+def _quoted(names: Iterable[str]) -> dict[str, str]:
+    return {name: f'"{name}"' for name in names}

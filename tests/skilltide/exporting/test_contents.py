@@ -55,6 +55,15 @@ def test_a_repost_has_the_skills_of_its_original_in_another_month(exported):
     assert rows(postings, "posting_id", "C++") == [("p0000001", 0), ("p0000003", 1)]
 
 
+def test_postings_come_by_month_and_id_with_the_undated_last(tmp_path):
+    places = [(None, "undated-0"), (None, "undated-1"), ("2025-02", "2025-02"), ("2024-12", "2024-12")] * 2
+    postings = [{"posting_id": f"p{9 - n}", "month": month, "part": part} for n, (month, part) in enumerate(places)]
+    skilltide.export(
+        "postings", out := tmp_path / "x.parquet", columns="posting_id", warehouse=publish(tmp_path / "w", postings)
+    )
+    assert pd.read_parquet(out).to_dict("list") == {"posting_id": ["p2", "p6", "p3", "p7", "p4", "p5", "p8", "p9"]}
+
+
 def test_postings_in_stata_are_labelled(exported):
     with pd.read_stata(exported("postings", "--skill", "C++", to="p.dta"), iterator=True) as file:
         labels, postings = file.variable_labels(), file.read()

@@ -1,16 +1,17 @@
 import csv
+import re
 import stat
 from datetime import date, datetime
 from zipfile import ZipFile
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from skilltide import SkilltideError, export
-from skilltide.exporting import contents, xlsx_file
+from skilltide.exporting import contents, stata_file, xlsx_file
 from skilltide.exporting.stata_file import variable_names
 
 READERS = {
@@ -61,10 +62,9 @@ def test_xlsx_keeps_each_kind_of_value(tmp_path):
 
 
 @settings(max_examples=25)
-@given(
-    st.lists(st.text() | st.sampled_from(["_x000D_", "_x0041\x01", "\r\n", "]]>", "\uffff"]), min_size=1).map("".join)
-)
+@given(st.lists(st.text() | st.sampled_from(["_x000D_", "\x01", "\r\n", "]]>", "\uffff"]), min_size=1).map("".join))
 def test_any_text_survives_xlsx(tmp_path_factory, text):
+    assume(not re.search("_x[0-9A-Fa-f]{4}[\x00-\x08\x0b-\x1f\ufffe\uffff]", text))
     export(pd.DataFrame({"text": [f" {text}."]}), path := tmp_path_factory.getbasetemp() / "text.xlsx")
     # The reader leaves the escapes of these two non-characters as they are.
     assert sheets(path)[0][1][0].replace("_xFFFF_", "\uffff").replace("_xFFFE_", "\ufffe") == f" {text}."
@@ -77,6 +77,32 @@ def test_rows_past_the_limit_go_on_in_further_sheets(tmp_path, monkeypatch, rows
     export(pd.DataFrame({"n": range(rows)}), path := tmp_path / "x.xlsx")
     assert [(sheet[0], len(sheet) - 1) for sheet in sheets(path)] == [(["n"], size) for size in sizes]
     assert [n for sheet in sheets(path) for (n,) in sheet[1:]] == list(range(rows))
+
+
+def test_a_sheet_that_would_pass_4_gigabytes_goes_on_in_another(tmp_path, monkeypatch):
+    monkeypatch.setattr(xlsx_file, "SHEET_BYTES", 5000)
+    monkeypatch.setattr(contents, "BATCH_ROWS", 1)
+    export(pd.DataFrame({"text": ["x" * 2000] * 5}), path := tmp_path / "x.xlsx")
+    assert [len(sheet) - 1 for sheet in sheets(path)] == [2, 2, 1]
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("text", ["<r><t>x</t></r>", "{=1}", "http://jobs.example/1", "TRUE", "2025-01-01"])
+def test_text_that_looks_like_something_else_stays_text_in_xlsx(tmp_path, text):
+    export(pd.DataFrame({text: [text]}), path := tmp_path / "x.xlsx")
+    assert sheets(path) == [[[text], [text]]]
+
+
+def test_text_that_excel_would_misread_is_refused(tmp_path):
+    with pytest.raises(SkilltideError, match="text in row 2 has a control character"):
+        export(pd.DataFrame({"text": ["_x0041", "_x0041\x01"]}), tmp_path / "x.xlsx")
+
+
+def test_more_rows_than_memory_holds_are_refused_for_stata(tmp_path, monkeypatch):
+    monkeypatch.setattr(stata_file, "MOST_BYTES", 5000)
+    monkeypatch.setattr(contents, "BATCH_ROWS", 1)
+    with pytest.raises(SkilltideError, match="too little for 3 of these rows"):
+        export(pd.DataFrame({"text": ["x" * 2000] * 100}), tmp_path / "x.dta")
 
 
 def test_a_cell_too_long_for_excel_is_refused_and_the_old_file_kept(tmp_path):
