@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 import skilltide
 from skilltide import SkilltideError
 from skilltide.cli import app
+from skilltide.reporting import memory
 from skilltide.reporting.public import PAGE
 from tests.skilltide import markets
 from tests.skilltide.warehouses import publish
@@ -40,6 +41,11 @@ def test_the_figures_are_those_of_the_analyses(market, market_report, place):
 
     paid = {row[0]: row[3] for row in view["pay"]["skills"]}
     assert paid["Java"] == skilltide.premium("Java", **filters)["median_pay"][0]
+
+
+def test_holding_one_place_at_a_time_changes_nothing(market, market_report, tmp_path, monkeypatch):
+    monkeypatch.setattr(memory, "HELD_POSTINGS", 1)
+    assert data_of(skilltide.report(tmp_path / "r.html", warehouse=market)) == data_of(market_report)
 
 
 def test_coverage_counts_what_is_unknown(market_report):
