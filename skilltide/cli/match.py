@@ -1,6 +1,5 @@
 """The command that ranks postings for a résumé, or résumés for a posting."""
 
-import atexit
 import gc
 import os
 import signal
@@ -56,7 +55,6 @@ def match(
     Name, sex, age, marital status, ethnicity and birthplace never affect a score. A résumé is never stored or logged.
     """
     gc.set_threshold(1_000_000)  # Imports and tables make many objects that stay; searching them for cycles is wasted.
-    atexit.register(gc.freeze)  # So is the search at exit.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are small, and idle threads spin.
 
     from skilltide.matching import ranking

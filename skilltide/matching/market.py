@@ -1,17 +1,17 @@
 """The warehouse's side of matching: cheap features over every selected posting, which leave a few to be scored."""
 
+import glob
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from skilltide.analyses.selection import Selection
 from skilltide.matching.resumes import Resume
-from skilltide.matching.vacancies import FIELDS, Vacancy
+from skilltide.matching.vacancies import FIELDS, OPEN_SHARE, Vacancy
 from skilltide.matching.words import load_words
 from skilltide_core.postings.fields.education import DEGREES
 from skilltide_core.warehouse.tables import POSTING_SKILLS, POSTINGS
 
-#: A posting is open to a résumé that has this share of its skills, soft ones aside.
-OPEN_SHARE = 0.5
 _TITLE_WORDS = 8
 
 
@@ -21,17 +21,18 @@ class Market:
         self._mentions = _hard_skills(selection)
         self._held = self._snapshot.one_of("skill", sorted(resume.skills))
         counted = f"SELECT posting_id, count(*) AS asked, count_if({self._held}) AS held FROM {self._mentions}"
-        self._overlap = self._snapshot.keep(f"{counted} GROUP BY 1")
+        self._overlap = self._snapshot.keep(f"{counted} GROUP BY 1 HAVING held > 0")
 
-    def nearest(self, limit: int | None) -> list[Vacancy]:
-        rough = f"""SELECT posting_id FROM {self._selection.postings()} LEFT JOIN {self._overlap} USING (posting_id)
+    def nearest(self, limit: int | None) -> Iterator[Vacancy]:
+        postings = f"(SELECT *, lower(title) AS lowered FROM {self._selection.postings()})"
+        rough = f"""SELECT posting_id FROM {postings} LEFT JOIN {self._overlap} USING (posting_id)
                     ORDER BY {self._rough_score()} DESC, posting_id"""
         return _vacancies(self._selection, self._snapshot.keep(f"{rough} LIMIT {limit}" if limit else rough))
 
     def one_skill_short(self) -> dict[str, int]:
         """For each skill that the résumé lacks, the postings that it alone would open."""
         short = f"""SELECT posting_id FROM {self._overlap} SEMI JOIN {self._selection.postings()} USING (posting_id)
-                    WHERE held > 0 AND held < {OPEN_SHARE} * asked AND held + 1 >= {OPEN_SHARE} * asked"""
+                    WHERE held < {OPEN_SHARE} * asked AND held + 1 >= {OPEN_SHARE} * asked"""
         lacking = f"FROM {self._mentions} SEMI JOIN ({short}) USING (posting_id) WHERE NOT ({self._held})"
         return dict(self._snapshot.rows(f"SELECT skill, count(*) {lacking} GROUP BY 1"))
 
@@ -39,7 +40,7 @@ class Market:
         """A guess at the score's logit from columns alone. It picks what is scored, and is no part of any score."""
         resume, career, bind = self._resume, self._resume.career, self._snapshot.bind
         terms = ["coalesce(4 * held / (asked + 2) + 0.6 * ln(1 + held), 0)"]
-        said = (f"{weight:.3f} * contains(lower(title), {bind(word)})::INT" for word, weight in _title_words(resume))
+        said = (f"{weight:.3f} * contains(lowered, {bind(word)})::INT" for word, weight in _title_words(resume))
         terms.append(f"least(coalesce({' + '.join(said) or 0}, 0), 3)")
         words = load_words()
         likely = zip(words.occupation_names, words.gist(resume.headline, resume.words).occupations, strict=True)
@@ -58,7 +59,7 @@ class Market:
         return " + ".join(terms)
 
 
-def stored_vacancy(selection: Selection, posting_id: str) -> list[Vacancy]:
+def stored_vacancy(selection: Selection, posting_id: str) -> Iterator[Vacancy]:
     """The posting with that id, or for a repost, its original."""
     snapshot = selection.snapshot
     found = f"FROM {snapshot.table(POSTINGS)} WHERE posting_id = {snapshot.bind(posting_id)}"
@@ -79,14 +80,23 @@ def _title_words(resume: Resume) -> list[tuple[str, float]]:
     return [(spelt[n], 2 * value / best[0][0]) for value, n in best if value > 0 and not re.fullmatch(".", spelt[n])]
 
 
-def _vacancies(selection: Selection, chosen: str) -> list[Vacancy]:
-    rows = selection.snapshot.rows
-    joined = f"SEMI JOIN {chosen} USING (posting_id)"
-    skills = dict(rows(f"SELECT posting_id, list(skill) FROM {_hard_skills(selection)} {joined} GROUP BY 1"))
-    stored = rows(f"SELECT posting_id, inherited, {', '.join(FIELDS)} FROM {selection.table(POSTINGS)} {joined}")
-    return [
-        Vacancy(key, _own(values, inherited or ()), skills.get(key, ())) for key, inherited, *values in sorted(stored)
-    ]
+def _vacancies(selection: Selection, chosen: str) -> Iterator[Vacancy]:
+    """In no set order. Asked for by their place in a file, a few postings are read without the texts of the rest."""
+    rows, bind = selection.snapshot.rows, selection.snapshot.bind
+    if not (paths := [str(file.path) for file in selection.snapshot.files(POSTINGS)]):
+        return
+
+    def read(*paths: str) -> str:
+        return f"read_parquet({bind(list(map(glob.escape, paths)))}, hive_partitioning = false)"
+
+    is_chosen, columns = f"posting_id IN (FROM {chosen})", ", ".join(("posting_id", "inherited", *FIELDS))
+    skills = dict(rows(f"SELECT posting_id, list(skill) FROM {_hard_skills(selection)} WHERE {is_chosen} GROUP BY 1"))
+    for path, numbers in rows(
+        f"SELECT filename, list(file_row_number) FROM {read(*paths)} WHERE {is_chosen} GROUP BY 1"
+    ):
+        wanted = f"file_row_number IN ({', '.join(map(str, numbers))})"
+        for key, inherited, *values in rows(f"SELECT {columns} FROM {read(path)} WHERE {wanted}"):
+            yield Vacancy(key, _own(values, inherited or ()), skills.get(key, ()))
 
 
 def _own(values: list[Any], inherited: list[str] | tuple[()]) -> dict[str, Any]:

@@ -3,8 +3,8 @@
 import heapq
 import logging
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,7 @@ from skilltide.analyses.answer import Answer, row_limit
 from skilltide.matching.resumes import Reader, Resume
 from skilltide.matching.scoring import Match, Scorer
 from skilltide.matching.sources import documents
-from skilltide.matching.vacancies import Vacancy, file_vacancies, tagged
+from skilltide.matching.vacancies import OPEN_SHARE, Vacancy, file_vacancies, tagged
 from skilltide_core.errors import SkilltideError
 from skilltide_core.postings.record import ReadOptions
 from skilltide_core.settings import load_settings
@@ -53,6 +53,7 @@ class Matcher:
             )
         self._reader = Reader(load_settings(model=model, skill_aliases=filters.get("skill_aliases")))
         self._markets: dict[Resume, Market] = {}
+        self._opened_in_file: dict[Resume, Counter[str]] = {}
 
     def resume(self, source: Location | None, text: str | None = None, key: str | None = None) -> Resume:
         if source is None or text is not None:
@@ -70,25 +71,21 @@ class Matcher:
     def postings(self, resume: Resume, top: int | None) -> Answer:
         top = row_limit(TOP if top is None and not self._file else top)
         if self._file:
-            vacancies: Iterable[Vacancy] = file_vacancies(self._file, self._options, self._reader)
+            vacancies: Iterable[Vacancy] = self._read(self._file, resume)
         else:
             vacancies = self._market(resume).nearest(top and SHORTLIST + 2 * top)
         matches = map(Scorer(resume, self._reader).match, vacancies)
         rows = ((m.vacancy.id, *_verdict(m), *map(m.vacancy.fields.get, _POSTING)) for m in matches)
-        return Answer(_MATCH | _POSTING, _best(rows, top))
+        return Answer(_MATCH | _POSTING, _best(rows if self._file else sorted(rows), top))
 
     def gaps(self, resume: Resume, top: int | None) -> Answer:
-        from skilltide.matching.market import OPEN_SHARE
-
         top = row_limit(TOP if top is None else top)
         if self._file:
-            opened: Counter[str] = Counter()
-            for vacancy in file_vacancies(self._file, self._options, self._reader):
-                missing = set(vacancy.skills) - resume.skills
-                held = len(vacancy.skills) - len(missing)
-                opened.update(missing if 0 < held < OPEN_SHARE * len(vacancy.skills) <= held + 1 else ())
+            if resume not in self._opened_in_file:
+                deque(self._read(self._file, resume), 0)
+            opened: Mapping[str, int] = self._opened_in_file[resume]
         else:
-            opened = Counter(self._market(resume).one_skill_short())
+            opened = self._market(resume).one_skill_short()
         return Answer({"skill": str, "postings_opened": int}, _best(sorted(opened.items()), top))
 
     def resumes(self, source: Location, vacancy: Vacancy, top: int | None) -> Answer:
@@ -128,12 +125,21 @@ class Matcher:
             "Name one with --posting: its id, or a file that holds its text.",
         )
 
+    def _read(self, file: Path, resume: Resume) -> Iterator[Vacancy]:
+        """The gaps are counted on the way, so that matches followed by gaps tag the file once."""
+        opened = self._opened_in_file[resume] = Counter[str]()
+        for vacancy in file_vacancies(file, self._options, self._reader):
+            missing = set(vacancy.skills) - resume.skills
+            held = len(vacancy.skills) - len(missing)
+            opened.update(missing if 0 < held < OPEN_SHARE * len(vacancy.skills) <= held + 1 else ())
+            yield vacancy
+
     def _with_id(self, key: str | None) -> Iterator[Vacancy]:
         if self._file:
             return file_vacancies(self._file, self._options, self._reader, key)
         from skilltide.matching.market import stored_vacancy
 
-        return iter(stored_vacancy(self._selection, key) if key else ())
+        return stored_vacancy(self._selection, key) if key else iter(())
 
     @cached_property
     def _selection(self) -> "Selection":

@@ -16,6 +16,8 @@ from skilltide_core.postings.record import ReadOptions
 
 log = logging.getLogger("skilltide")
 
+#: A posting is open to a résumé that has this share of its skills, soft ones aside.
+OPEN_SHARE = 0.5
 #: The columns of `postings` that are scored or shown.
 FIELDS = (
     *("title", "company", "city", "cities", "salary_min", "salary_max"),

@@ -77,6 +77,13 @@ def test_a_missing_skill_opens_the_postings_that_are_one_short(postings_file, wa
     assert skilltide.skill_gaps(text=CAREER, warehouse=warehouse).equals(from_file)
 
 
+def test_a_table_of_matches_and_gaps_reads_the_file_once(run_match, postings_file):
+    postings_file.write_text(postings_file.read_text("utf-8") + '{"id": "cut", "descr\n', "utf-8")
+    result = run_match("-", "--input", postings_file, input=CAREER)
+    assert "postings_opened" in result.stdout
+    assert result.stderr.count("is left out") == 1
+
+
 def test_ids_stay_with_their_rows_past_one_that_is_rejected(postings_file):
     expected = scores(skilltide.match(text=CAREER, input=postings_file))
     first, *others = postings_file.read_text("utf-8").splitlines(keepends=True)
