@@ -1,12 +1,9 @@
-"""The shipped ranker beside the published autoencoder and character TF-IDF, and the time that one résumé takes.
+"""The shipped ranker beside the published autoencoder and character TF-IDF.
 
-python -m benchmarks.matching DATA [--plot FILE.png] [--warehouse DIR]
+python -m benchmarks.matching DATA [--plot FILE.png]
 """
 
 import argparse
-import resource
-import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -23,7 +20,6 @@ from benchmarks.matching_training import (
     features,
     fit_weights,
     graded_pairs,
-    read_lines,
     training_postings,
 )
 from skilltide.matching.resumes import Reader
@@ -100,19 +96,10 @@ def plot(path: Path, pairs: Pairs, scores: dict[str, np.ndarray], vectors: np.nd
     figure.savefig(path, dpi=90)
 
 
-def cpu_seconds(warehouse: Path, resume: str) -> float:
-    """Of the whole command, start-up included."""
-    command = [Path(sys.executable).with_name("skilltide"), "match", "-", "--warehouse", warehouse, "--format", "json"]
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run(list(map(str, command)), input=resume.encode(), stdout=subprocess.DEVNULL, check=True)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--plot", type=Path)
-    parser.add_argument("--warehouse", type=Path)
     given = parser.parse_args()
     own, pairs = graded_pairs(PAIRS, given.data), graded_pairs(given.data / "matching/dev.jsonl", given.data)
     report("Shipped, cross-validated on its own pairs", own, cross_validated(own))
@@ -123,9 +110,6 @@ def main() -> None:
         report(name, pairs, values)
     if given.plot:
         plot(given.plot, pairs, scores, vectors, corpus)
-    if given.warehouse:
-        seconds = [cpu_seconds(given.warehouse, row["resume"]) for row in read_lines(PAIRS)[:5]]
-        print(f"One résumé against the warehouse: median {np.median(seconds):.2f}, most {max(seconds):.2f} CPU seconds")
 
 
 if __name__ == "__main__":
