@@ -4,7 +4,6 @@ A sentence is a string whose first character codes the section that it stands in
 depend on that string alone, so a repeated sentence is tagged once and no text can affect another.
 """
 
-import csv
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -15,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ner.arrays import code_points, from_code_points, lengths_of, offsets_of, ranges
+from skilltide_core.data_tables import read_rows
 from skilltide_core.folding import fold_table
 
 LONGEST = 125
@@ -52,8 +52,7 @@ def _starts_a_word() -> np.ndarray:
 
 def read_headings() -> list[list[str]]:
     """The headings of each section, by its code. Section 0 has none."""
-    with HEADINGS.open(encoding="utf-8") as file:
-        return [[], *(row["headings"].split() for row in csv.DictReader(file))]
+    return [[], *(row["headings"].split() for row in read_rows(HEADINGS))]
 
 
 @cache

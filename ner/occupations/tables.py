@@ -1,8 +1,9 @@
 """The editable tables of occupations."""
 
-import csv
 from pathlib import Path
 from typing import NamedTuple
+
+from skilltide_core.data_tables import read_rows
 
 DATA = Path(__file__).parent / "data"
 
@@ -23,5 +24,4 @@ def read_phrases() -> dict[str, str]:
 
 
 def _rows(table: str) -> list[dict[str, str]]:
-    with (DATA / f"{table}.csv").open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+    return read_rows(DATA / f"{table}.csv")

@@ -1,11 +1,11 @@
 """The skill table: the shipped CSV files, and the index that terms are looked up in."""
 
-import csv
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ner.skills.spelling import keys_of
+from skilltide_core.data_tables import read_cells
 
 DATA = Path(__file__).with_name("data")
 TYPES = ("tool", "expertise", "soft", "certificate", "language")
@@ -50,10 +50,7 @@ class Index:
 def read_data(pattern: str) -> Iterator[list[str]]:
     """The rows, without headers, of the shipped files that match."""
     for path in sorted(DATA.glob(pattern)):
-        with path.open(encoding="utf-8", newline="") as file:
-            rows = csv.reader(file)
-            next(rows)
-            yield from filter(None, rows)
+        yield from read_cells(path)[1:]
 
 
 def split_alias(alias: str) -> tuple[str, str | None]:

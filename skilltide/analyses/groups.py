@@ -1,6 +1,5 @@
 """Named groups of skills: the shipped ones in `data/skill_groups.csv`, and a user's own in the same form."""
 
-import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from ner.skills import SkillNames, load_skill_names
 from ner.skills.table import read_data, split_alias
 from skilltide.analyses.answer import Answer
 from skilltide.analyses.filters import plain_name, unknown_name
+from skilltide_core.data_tables import read_cells
 from skilltide_core.errors import SkilltideError
 from skilltide_core.settings import load_settings
 from skilltide_core.user_tables import read_user_file, user_rows
@@ -28,7 +28,7 @@ class SkillGroups:
     def __init__(self, user_file: str | PathLike[str] | None = None) -> None:
         self._members: dict[str, list[str]] = {}
         self._spellings: dict[str, str] = {}
-        self._add(SHIPPED, enumerate(csv.reader(SHIPPED.read_text(encoding="utf-8").splitlines()), 1))
+        self._add(SHIPPED, enumerate(read_cells(SHIPPED), 1))
         if user_file:
             file = Path(user_file).expanduser()
             self._add(file, user_rows(read_user_file(file, "skill_groups"), file))

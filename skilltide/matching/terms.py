@@ -1,10 +1,10 @@
 """The spellings in `data/terms.csv`: a résumé's labels, surnames, the endings of job titles and so on."""
 
-import csv
 import re
 from functools import cache
 from pathlib import Path
 
+from skilltide_core.data_tables import read_cells
 from skilltide_core.postings.fields.tables import listed
 
 DATA = Path(__file__).with_name("data")
@@ -15,8 +15,7 @@ HAN = r"[^\W\x00-\x7f]"
 @cache
 def read_lists(name: str) -> dict[str, list[str]]:
     """`data/NAME.csv`, whose second column lists values for the first."""
-    with (DATA / f"{name}.csv").open(encoding="utf-8-sig", newline="") as file:
-        return {key: listed(values) for key, values in list(filter(None, csv.reader(file)))[1:]}
+    return {key: listed(values) for key, values in read_cells(DATA / f"{name}.csv")[1:]}
 
 
 def spellings(*kinds: str) -> list[str]:
