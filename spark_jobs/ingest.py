@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from hashlib import md5
 from math import ceil
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -86,8 +85,7 @@ def _load(job: Job, readings: Sequence[Reading]) -> Loaded:
     pieces = [(reading.input_id, piece) for reading in readings for piece in reading.input.pieces()]
     if not pieces:
         return loaded
-    file_bytes = sum(Path(reading.name).stat().st_size for reading in readings if reading.kind == "files")
-    job.incoming_bytes = file_bytes or len(pieces) * _COLLECTION_PIECE_BYTES
+    job.incoming_bytes = sum(reading.file_bytes for reading in readings) or len(pieces) * _COLLECTION_PIECE_BYTES
     frames = job.frames
     tasks = min(len(pieces), frames.cores * ceil(job.incoming_bytes / _BYTES_PER_TASK / frames.cores))
     read = partial(_read_pieces, outlets={table.name: frames.outlet(table) for table in _FILLED})

@@ -1,5 +1,6 @@
 """Which inputs a run has to read, given what the warehouse has read before."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
@@ -12,6 +13,7 @@ import xxhash
 from skilltide_core import postings
 from skilltide_core.errors import SkilltideError
 from skilltide_core.postings.files import open_files
+from skilltide_core.postings.files.inputs import FileInput
 from skilltide_core.postings.mongo.connection import Address, is_mongo_uri
 from skilltide_core.postings.mongo.reader import Collection, open_collection
 from skilltide_core.postings.record import Input, ReadOptions
@@ -42,7 +44,11 @@ class Reading:
     @property
     def name(self) -> str:
         """What `forget` will know it by, from any working folder."""
-        return self.input.name if isinstance(self.input, Collection) else str(Path(self.input.name).resolve())
+        return _spelt(self.input.source.path) if isinstance(self.input, FileInput) else self.input.name
+
+    @property
+    def file_bytes(self) -> int:
+        return self.input.source.path.stat().st_size if isinstance(self.input, FileInput) else 0
 
 
 def open_inputs(
@@ -100,6 +106,11 @@ def _digest(*parts: str) -> str:
     return xxhash.xxh3_64_hexdigest("\0".join(parts).encode())
 
 
+def _spelt(path: Path) -> str:
+    """Names in GBK, as a zip from Windows unpacks to, stay distinct."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
 def recorded_as(given: str | Path, records: Sequence[dict[str, Any]]) -> set[str]:
     """The ids under which a file, a folder or a collection was loaded. It need not exist any more."""
     if is_mongo_uri(str(given)):
@@ -107,8 +118,11 @@ def recorded_as(given: str | Path, records: Sequence[dict[str, Any]]) -> set[str
         found = {record["input_id"] for record in records if record["name"] == name}
     else:
         path = Path(given).expanduser().resolve()
-        name, copies = str(path), [one.identity() for one in open_files([path], ReadOptions())] if path.exists() else []
-        found = {r["input_id"] for r in records if r["input_id"] in copies or Path(r["name"]).is_relative_to(path)}
+        name, copies = (
+            _spelt(path),
+            [one.identity() for one in open_files([path], ReadOptions())] if path.exists() else [],
+        )
+        found = {r["input_id"] for r in records if r["input_id"] in copies or Path(r["name"]).is_relative_to(name)}
     if not found:
         raise SkilltideError(f"{name} was never loaded.", 'skilltide sql "SELECT name FROM inputs" lists what was.')
     return found

@@ -130,6 +130,15 @@ def test_files_that_spark_wrote_itself_are_read_and_changed_like_any_other(spark
     assert contents(warehouse) == contents(year / "warehouse")
 
 
+def test_files_with_names_in_gbk_are_loaded_and_forgotten_one_by_one(warehouse, tmp_path):
+    paths = [tmp_path / os.fsdecode(f"{city}.csv".encode("gbk")) for city in ("北京", "南京")]
+    for seed, path in enumerate(paths, 11):
+        fictional.write(fictional.postings(2, seed=seed), path)
+    assert skilltide.run(*paths, warehouse=warehouse).postings == 604
+    paths[0].unlink()
+    assert skilltide.forget(paths[0], warehouse=warehouse).postings == 602
+
+
 def test_other_options_replace_a_reading_and_a_board_can_be_forgotten(year, warehouse, tmp_path):
     rows = [{"title": "会计", "description": "熟悉Excel", "posted_on": "3天前"}]
     path = fictional.write(rows, tmp_path / "relative.csv")
