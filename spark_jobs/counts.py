@@ -34,13 +34,14 @@ _ALL = "all"
 _LEVELS = {"city_industry": ("city", "industry"), "city": ("city",), "industry": ("industry",), _ALL: ()}
 _CELL = ", ".join(CELL)
 _BATCH_ROWS = 1 << 16
+#: Cities are summed in ranges of about this many rows of counts. Each range reads every file, so there are few.
+_ROWS_PER_RANGE, _MOST_RANGES = 3_000_000, 16
 
 
-def _sums(*by: str) -> str:
-    """Sorted so that a question about one city, or one skill in a month, reads few groups of rows."""
+def _sums(*by: str, order: str) -> str:
+    """The order lets a question about one city, industry or skill pass over most groups of rows."""
     cell = ", ".join(name if name in (*by, *STRATA) else f"NULL::VARCHAR AS {name}" for name in CELL)
-    return f"""SELECT {cell}, skill, type, sum(postings)::BIGINT AS postings
-               FROM skill_counts GROUP BY ALL ORDER BY {", ".join((*by, "skill"))}"""
+    return f"SELECT {cell}, skill, type, sum(postings)::BIGINT postings FROM skill_counts GROUP BY ALL ORDER BY {order}"
 
 
 _QUERIES = {
@@ -48,7 +49,7 @@ _QUERIES = {
     POSTING_COUNTS: f"SELECT {_CELL}, count(*) postings, count(text_id) postings_with_text FROM originals GROUP BY ALL",
     SKILL_COUNTS: f"""SELECT {_CELL}, skill, type, count(*) postings
                       FROM posting_skills JOIN originals USING (posting_id) GROUP BY ALL ORDER BY skill""",
-    SKILL_SUMS: _sums("month"),
+    SKILL_SUMS: _sums("month", order="skill"),
 }
 
 
@@ -59,6 +60,15 @@ class Partition(NamedTuple):
     skills: list[DataFile]
     #: Scratch files of `posting_id, skills`.
     named: list[DataFile]
+
+
+class AllTime(NamedTuple):
+    """A task's share of the sums and the long tail of all time."""
+
+    levels: tuple[str, ...]
+    #: It takes this one of so many ranges of cities.
+    share: int = 0
+    shares: int = 1
 
 
 def recount(job: Job, partitions: Sequence[Partition]) -> None:
@@ -78,7 +88,11 @@ def recount(job: Job, partitions: Sequence[Partition]) -> None:
 
     counts = {table: list(job.files(table)) for table in (POSTING_COUNTS, SKILL_COUNTS)}
     all_time = partial(_all_time, counts=counts, outlets=outlets)
-    written += frames.each(list(_LEVELS), all_time, frames.tasks(count(job.files(POSTINGS))))
+    ranges = min(1 + count(counts[SKILL_COUNTS]) // _ROWS_PER_RANGE, _MOST_RANGES)
+    by_city = (AllTime(("city_industry", "city"), share, ranges) for share in range(ranges))
+    written += frames.each(
+        [AllTime(("industry",)), AllTime((_ALL,)), *by_city], all_time, frames.tasks(count(job.files(POSTINGS)))
+    )
     for table in (SKILL_SUMS, LONG_TAIL):
         commit(table, written, [*_LEVELS, *parts])
 
@@ -107,16 +121,24 @@ def _count(partition: Partition, outlets: Mapping[Table, Outlet]) -> Iterator[Da
 
 
 def _all_time(
-    level: str, counts: Mapping[Table, list[DataFile]], outlets: Mapping[Table, Outlet]
+    task: AllTime, counts: Mapping[Table, list[DataFile]], outlets: Mapping[Table, Outlet]
 ) -> Iterator[DataFile]:
     with _database() as tables:
         for table, files in counts.items():
-            add_view(tables, table.name, table, files)
-        asking = SKILL_COUNTS
-        if level in ALL_TIME_SUMS:
-            asking = SKILL_SUMS
-            yield from _build(tables, asking, _sums(*ALL_TIME_SUMS[level]), outlets[asking], level)
-        yield from outlets[LONG_TAIL].write(_long_tail(tables, _ALL, [level], asking), _ALL)
+            add_view(tables, f"all_{table.name}", table, files)
+        tables.execute(f"""
+            CREATE TABLE cities AS SELECT city FROM all_posting_counts GROUP BY city
+            QUALIFY (sum(sum(postings)) OVER (ORDER BY city) - 1) * {task.shares} // sum(sum(postings)) OVER ()
+                    = {task.share}""")
+        among = "SEMI JOIN cities ON counted.city IS NOT DISTINCT FROM cities.city" if task.shares > 1 else ""
+        for table in counts:
+            tables.execute(f"CREATE VIEW {table.name} AS FROM all_{table.name} counted {among}")
+        for level in task.levels:
+            asking = SKILL_COUNTS
+            if (by := ALL_TIME_SUMS.get(level)) is not None:
+                asking = SKILL_SUMS
+                yield from _build(tables, asking, _sums(*by, order=", ".join(by) or "skill"), outlets[asking], level)
+            yield from outlets[LONG_TAIL].write(_long_tail(tables, _ALL, [level], asking), _ALL)
 
 
 def _build(tables: DuckDBPyConnection, table: Table, query: str, outlet: Outlet, part: str) -> Iterator[DataFile]:

@@ -10,9 +10,9 @@ from skilltide import fictional
 from skilltide.analyses.snapshot import Snapshot
 from skilltide_core.postings.fields.industries import parse_industry
 from skilltide_core.postings.fields.places import parse_place
-from skilltide_core.warehouse.tables import SKILL_COUNTS
+from skilltide_core.warehouse.tables import SKILL_COUNTS, SKILL_SUMS
 from skilltide_core.warehouse.warehouse import Warehouse
-from tests.spark_jobs.tables import query
+from tests.spark_jobs.tables import contents, files, query
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +67,13 @@ def test_the_sums_that_answer_a_question_equal_the_counts(year, by):
     )
     assert summed == counted
     assert len(snapshot.rows(f"FROM {snapshot.skill_counts([by])}")) < sum(f.rows for f in snapshot.files(SKILL_COUNTS))
+
+
+def test_summing_cities_in_several_ranges_gives_the_same_tables(year, tmp_path, monkeypatch):
+    monkeypatch.setattr("spark_jobs.counts._ROWS_PER_RANGE", 1)
+    skilltide.run(year / "year.csv", warehouse=tmp_path)
+    assert len([file for file in files(tmp_path, SKILL_SUMS) if file.part == "city"]) > 3
+    assert contents(tmp_path) == contents(year / "warehouse")
 
 
 def test_long_tail_has_every_level_and_period(year, originals):
