@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from skilltide_core.postings.fields.text import clean_text
 from skilltide_core.postings.files import open_files, read_options
 from skilltide_core.postings.files.formats import Found
+from skilltide_core.postings.files.inputs import FileInput, from_each
 from skilltide_core.postings.normalise import NEEDS_CRAWL_DATE
 from skilltide_core.postings.record import OBSERVED, READ, REJECTED, ReadOptions
 
@@ -98,7 +99,7 @@ class Inspector:
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         """Every row, with the schema `READ`. The reports are complete once it is used up."""
-        for batch in self._all_batches():
+        for batch in from_each(self._inputs, self._batches_of):
             batch = batch if self._limit is None else batch.slice(0, self._limit - self.read)
             self._count(batch)
             if self.read % _PROGRESS_ROWS < len(batch):
@@ -125,11 +126,10 @@ class Inspector:
         rows = [(field, *common) for field, values in self._values.items() for common in values.most_common(_COMMONEST)]
         return ["field", "value", "rows"], rows
 
-    def _all_batches(self) -> Iterator[pa.RecordBatch]:
-        for file in self._inputs:
-            for found in file.tables():
-                self._note_columns(found)
-                yield from file.whole(found).read()
+    def _batches_of(self, file: FileInput) -> Iterator[pa.RecordBatch]:
+        for found in file.tables():
+            self._note_columns(found)
+            yield from file.whole(found).read()
 
     def _note_columns(self, found: Found) -> None:
         for layout in found.layouts():

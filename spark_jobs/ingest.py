@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from skilltide_core.postings.files.inputs import from_each
 from skilltide_core.postings.normalise import AMBIGUOUS_DATE, NEEDS_CRAWL_DATE
 from skilltide_core.postings.record import Input, Piece, ReadOptions
 from skilltide_core.warehouse.delta import DataFile
@@ -82,7 +83,8 @@ class Loaded:
 def _load(job: Job, readings: Sequence[Reading]) -> Loaded:
     """Store what these inputs say."""
     loaded = Loaded(files={table.name: [] for table in _FILLED})
-    pieces = [(reading.input_id, piece) for reading in readings for piece in reading.input.pieces()]
+    by_input = from_each((reading.input for reading in readings), lambda one: [one.pieces()])
+    pieces = [(reading.input_id, piece) for reading, own in zip(readings, list(by_input), strict=True) for piece in own]
     if not pieces:
         return loaded
     job.incoming_bytes = sum(reading.file_bytes for reading in readings) or len(pieces) * _COLLECTION_PIECE_BYTES

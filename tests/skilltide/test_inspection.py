@@ -65,3 +65,14 @@ def test_the_commonest_value_is_found_among_more_than_are_kept(tmp_path, monkeyp
     assert sum(map(len, inspector.batches())) == 5000
     assert inspector.values()[1][0] == ("education", "Mars", 2500)
     assert len(inspector._values["education"]) <= 10
+
+
+@pytest.mark.parametrize("verb", ["inspect", "run"])
+def test_every_file_of_a_folder_that_cannot_be_read_is_named_at_once(command, tmp_path, verb):
+    (folder := tmp_path / "dumps").mkdir()
+    for name, header in {"a.csv": "职位名称,薪资", "b.csv": "职位名称,职位描述", "c.csv": "职位名称,城市"}.items():
+        (folder / name).write_text(f"{header}\n会计,其他\n", encoding="utf-8")
+    refused = command(verb, "dumps", cwd=tmp_path)
+    assert refused.returncode == 1
+    assert [name in refused.stderr for name in ("a.csv", "b.csv", "c.csv")] == [True, False, True]
+    assert "move these out of the folder" in refused.stderr

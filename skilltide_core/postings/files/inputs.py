@@ -3,11 +3,11 @@
 import hashlib
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from io import BufferedReader
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import xxhash
 
@@ -17,7 +17,7 @@ from skilltide_core.postings.files.formats import Found, posting_tables
 from skilltide_core.postings.files.sources import Source
 from skilltide_core.postings.files.table import Span, Table
 from skilltide_core.postings.limits import MEGABYTE
-from skilltide_core.postings.record import ReadOptions
+from skilltide_core.postings.record import Input, ReadOptions
 from skilltide_core.postings.rows import Row, batches
 
 if TYPE_CHECKING:
@@ -28,6 +28,10 @@ if TYPE_CHECKING:
 log = logging.getLogger("skilltide")
 
 PIECE_BYTES = 16 * MEGABYTE
+_REFUSALS_SHOWN = 20
+
+One = TypeVar("One", bound=Input)
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,25 @@ def open_files(paths: Sequence[Path], options: ReadOptions) -> list[FileInput]:
     """One input for each file named, and for each data file in the folders named."""
     files = {path.resolve(): path for given in paths for path in data_files(Path(given))}
     return [FileInput(source_at(path), options, len(files) == 1) for path in files.values()]
+
+
+def from_each(inputs: Iterable[One], read: Callable[[One], Iterable[Item]]) -> Iterator[Item]:
+    """All that `read` gives for each input. Files that cannot be read are refused together, at the end."""
+    refusals = []
+    for one in inputs:
+        try:
+            yield from read(one)
+        except SkilltideError as error:
+            if not isinstance(one, FileInput) or one.alone:
+                raise
+            refusals.append(str(error).replace("\n", "\n  "))
+    if refusals:
+        raise SkilltideError(
+            f"{len(refusals):,} of the files cannot be read.",
+            *refusals[:_REFUSALS_SHOWN],
+            *["..."] * (len(refusals) > _REFUSALS_SHOWN),
+            "To load the others, move these out of the folder or leave their names out.",
+        )
 
 
 def source_at(path: Path) -> Source:
