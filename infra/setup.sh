@@ -50,6 +50,8 @@ if [ "$level" = develop ]; then target=".[dev]" stamp=.venv/installed-dev; else 
 wanted=$(cat setup.cfg infra/constraints.txt | cksum)
 if [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
   echo "Installing skilltide into .venv (a few minutes the first time)" >&2
-  .venv/bin/pip install --quiet --disable-pip-version-check --constraint infra/constraints.txt --editable "$target" >&2
+  # In the default mode, Python started beside the clone would take its folder for the package.
+  .venv/bin/pip install --quiet --disable-pip-version-check --constraint infra/constraints.txt \
+    --config-settings editable_mode=compat --editable "$target" >&2
   echo "$wanted" | tee .venv/installed >"$stamp"
 fi
