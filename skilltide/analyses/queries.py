@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import count
 from os import PathLike
 from typing import Any
 
@@ -40,15 +39,6 @@ def run_query(
         if "Table with name" in lines[0]:
             lines = [lines[0], f"Tables: {', '.join(_NAMES)}"]
         raise SkilltideError(*lines) from error
-
-
-def column_names(result: duckdb.DuckDBPyConnection) -> list[str]:
-    """With a number after a repeated name, as in a DataFrame, so that a JSON object loses no column."""
-    names: list[str] = []
-    for name, *_ in result.description:
-        spellings = (f"{name}_{number}" if number else name for number in count())
-        names.append(next(spelling for spelling in spellings if spelling not in names))
-    return names
 
 
 def _tables_in(query: str) -> set[Table]:

@@ -3,7 +3,7 @@
 Only original postings with a description are ever selected, since only they can be said to ask for a skill or not.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self, Unpack
 
@@ -48,6 +48,13 @@ class Selection:
         pairs = ((a, b) for a in periods or [Months()] for b in ([Months()] if self.months is None else self.months))
         overlaps = (Months(max(a.first, b.first), min(a.last, b.last)) for a, b in pairs)
         return replace(self, months=tuple(months for months in overlaps if months.first <= months.last))
+
+    def by_month(self) -> Iterator[Self]:
+        """The postings of each month in order, then the undated ones. There is always at least one."""
+        parts = sorted({file.part for file in self.snapshot.files(POSTINGS)})
+        dated = list(filter(Months().holds, parts))
+        for held in [*([month] for month in dated if self._may_hold(month)), parts[len(dated) :]]:
+            yield replace(self, snapshot=self.snapshot.within(held))
 
     def table(self, table: Table) -> str:
         """A table that is partitioned by month, without the partitions that cannot hold a selected posting."""

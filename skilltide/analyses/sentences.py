@@ -3,13 +3,12 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from skilltide.analyses.answer import Answer, row_limit
 from skilltide.analyses.periods import Months, Period
 from skilltide.analyses.selection import EMPLOYER, Selection
-from skilltide.analyses.snapshot import Snapshot
 from skilltide.analyses.vocabulary import Subject
 from skilltide_core.warehouse.tables import ANNOTATIONS, POSTINGS
 
@@ -45,7 +44,8 @@ def example_sentences(
     table = snapshot.table(POSTINGS, None if None in months else months.__contains__)
     stated = f"SELECT posting_id, description, {', '.join(_SHOWN)} FROM {table}"
     postings = {row[0]: row[1:] for row in snapshot.rows(f"{stated} WHERE {snapshot.one_of('posting_id', ids)}")}
-    spans = _spans(snapshot, text_ids)
+    tagged = [file for file in snapshot.files(ANNOTATIONS) if file.part == snapshot.run.model]
+    spans = dict(snapshot.few_rows(tagged, "text_id, spans", snapshot.one_of("text_id", text_ids)))
 
     members = {subject.name: set(subject.skills) for subject in subjects}
     rows: dict[str, list[tuple[Any, ...]]] = {name: [] for name in members}
@@ -58,19 +58,6 @@ def example_sentences(
                 rows[name].append((name, span["text"], sentence, posting_id, *shown))
                 break
     return Answer(_COLUMNS, [row for of_subject in rows.values() for row in of_subject])
-
-
-def _spans(snapshot: Snapshot, text_ids: Iterable[str]) -> dict[str, list[dict[str, Any]]]:
-    """The rows are found first. Asked for both columns at once, DuckDB would decode the spans of every text."""
-    files = [file for file in snapshot.files(ANNOTATIONS) if file.part == snapshot.run.model]
-    places = snapshot.rows(f"""
-        SELECT file_index, list(file_row_number) FROM {snapshot.parquet(files)}
-        WHERE {snapshot.one_of("text_id", text_ids)} GROUP BY ALL""")
-    spans = {}
-    for index, rows in places:
-        held = f"{snapshot.parquet([files[index]])} WHERE {snapshot.one_of('file_row_number', rows)}"
-        spans |= dict(snapshot.rows(f"SELECT text_id, spans FROM {held}"))
-    return spans
 
 
 def _newest(

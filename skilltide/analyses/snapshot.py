@@ -2,9 +2,10 @@
 
 import glob
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from copy import copy
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import duckdb
 
@@ -27,6 +28,21 @@ class Snapshot:
         self._values: dict[str, Any] = {}
         self._distinct: dict[str, list[str]] = {}
 
+    def within(self, parts: Collection[str]) -> Self:
+        """Only these partitions of each table. The sums of all time do not hold for them, so no sums are used."""
+        narrowed = copy(self)
+        narrowed.files = cache(
+            lambda table: frozenset(
+                file for file in self.files(table) if file.part in parts and table is not SKILL_SUMS
+            )
+        )
+        return narrowed
+
+    def limit_memory(self) -> None:
+        """What does not fit goes to disk. Each thread needs room of its own, so their number is limited too."""
+        self.execute("SET memory_limit = '1500MB'")
+        self.execute("SET threads = least(current_setting('threads'), 4)")
+
     def table(self, table: Table, keep: Callable[[str], bool] | None = None) -> str:
         """What follows FROM for the table, working columns included, or for the partitions that `keep` accepts."""
         every = sorted(self.files(table))
@@ -34,9 +50,9 @@ class Snapshot:
             add_view(self.connection, table.name, table, (), working_columns=True)
             return table.name
         files = [file for file in every if not keep or keep(file.part)]
-        return f"(FROM {self.parquet(files or every[:1])} WHERE {bool(files)})"
+        return f"(FROM {self._parquet(files or every[:1])} WHERE {bool(files)})"
 
-    def parquet(self, files: Sequence[DataFile]) -> str:
+    def _parquet(self, files: Sequence[DataFile]) -> str:
         paths = self.bind([glob.escape(str(file.path)) for file in files])
         # Left to itself DuckDB guesses a table's size from its first file, and then builds joins on the larger side.
         size = f"explicit_cardinality = {sum(file.rows for file in files)}"
@@ -77,6 +93,14 @@ class Snapshot:
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.execute(query).fetchall()
+
+    def few_rows(self, files: Sequence[DataFile], columns: str, condition: str) -> Iterator[tuple[Any, ...]]:
+        """The rows are found first. Asked in one query, DuckDB would decode these columns for every row."""
+        if files:
+            places = f"SELECT file_index, list(file_row_number) FROM {self._parquet(files)} WHERE {condition}"
+            for index, numbers in self.rows(f"{places} GROUP BY 1"):
+                wanted = f"file_row_number IN ({', '.join(map(str, numbers))})"
+                yield from self.rows(f"SELECT {columns} FROM {self._parquet([files[index]])} WHERE {wanted}")
 
     def keep(self, query: str) -> str:
         """The name of a temporary table with the query's rows, for a result that is read more than once."""

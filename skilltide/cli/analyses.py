@@ -11,6 +11,7 @@ from skilltide.cli.answers import print_answer, with_short_gaps
 from skilltide.cli.filters import SkillGroups, with_filters
 from skilltide.cli.options import Format
 from skilltide.cli.output import print_rows
+from skilltide.exporting.cells import distinct
 
 if TYPE_CHECKING:
     from skilltide.analyses.answer import Answer
@@ -32,10 +33,11 @@ def sql(
     form: options.FormatOption = Format.table,
 ) -> None:
     """Run SQL on the published tables."""
-    from skilltide.analyses.queries import column_names, run_query
+    from skilltide.analyses.queries import run_query
 
     with run_query(query, warehouse=warehouse) as result:
-        print_rows(column_names(result), chain.from_iterable(iter(lambda: result.fetchmany(2048), [])), form)
+        names = distinct(name for name, *_ in result.description)  # Or a JSON object would lose a column.
+        print_rows(names, chain.from_iterable(iter(lambda: result.fetchmany(2048), [])), form)
 
 
 @with_filters()

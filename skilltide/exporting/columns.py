@@ -1,25 +1,13 @@
 """Column names and types, as the writers need them."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import count
+from collections.abc import Callable, Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
-from skilltide.exporting.cells import to_json
+from skilltide.exporting.cells import distinct, to_json
 from skilltide_core.errors import SkilltideError
-
-
-def distinct(names: Iterable[str], longest: int = 1000) -> list[str]:
-    """With a number after each name that repeats an earlier one in any case."""
-    taken: dict[str, str] = {}
-    for name in names:
-        endings = (f"_{number}" if number else "" for number in count())
-        spellings = (name[: longest - len(ending)] + ending for ending in endings)
-        spelling = next(spelling for spelling in spellings if spelling.lower() not in taken)
-        taken[spelling.lower()] = spelling
-    return list(taken.values())
 
 
 def tidied(rows: pa.RecordBatchReader) -> pa.RecordBatchReader:

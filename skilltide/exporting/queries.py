@@ -12,7 +12,6 @@ from skilltide.analyses.selection import Selection
 from skilltide.analyses.snapshot import Snapshot
 from skilltide.analyses.vocabulary import Subject
 from skilltide.exporting.columns import distinct
-from skilltide.exporting.streams import by_month, limit_memory
 from skilltide_core.errors import SkilltideError
 from skilltide_core.warehouse.tables import POSTING_COUNTS, POSTING_SKILLS, POSTINGS, SKILL_COUNTS, Table, View
 
@@ -71,8 +70,8 @@ def table_query(selection: Selection, table: Table | View) -> Query:
             rows = part.table(table)
         return f"FROM {rows} WHERE {typed} AND {kept} ORDER BY {', '.join(_quoted(order).values())}"
 
-    limit_memory(selection)
-    parts = by_month(selection) if order[0] == "month" else [selection]
+    selection.snapshot.limit_memory()
+    parts = selection.by_month() if order[0] == "month" else [selection]
     return Query(snapshot, _quoted(meanings), map(clauses, parts), meanings)
 
 
@@ -86,13 +85,13 @@ def postings_query(selection: Selection, subjects: Sequence[Subject], reposts: b
         flags.append(f"bool_or({is_it}) AS asks_{number}")
         columns[name] = f"CASE WHEN text_id IS NOT NULL THEN coalesce(asks_{number}, false)::TINYINT END"
         meanings[name] = f"Asks for {'any skill of ' * subject.is_group}{subject.name}"
-    limit_memory(selection)
+    selection.snapshot.limit_memory()
     if subjects:
         mentions = (replace(selection, months=None) if reposts else selection).mentions(subjects)
         asking = snapshot.keep(f"SELECT posting_id AS original, {', '.join(flags)} FROM {mentions} GROUP BY 1")
         asked = f"LEFT JOIN {asking} ON original = coalesce(duplicate_of, posting_id)"
     kept = f"{selection.condition()}{' AND duplicate_of IS NULL' * (not reposts)}"
-    rows = (f"(FROM {part.table(POSTINGS)} WHERE {kept})" for part in by_month(selection))
+    rows = (f"(FROM {part.table(POSTINGS)} WHERE {kept})" for part in selection.by_month())
     return Query(snapshot, columns, (f"FROM {some} {asked} ORDER BY posting_id" for some in rows), meanings)
 
 

@@ -14,7 +14,8 @@ import pyreadstat
 from pandas.io.stata import StataParser
 from pyarrow import types
 
-from skilltide.exporting.columns import distinct, flattened, outside
+from skilltide.exporting.cells import distinct
+from skilltide.exporting.columns import flattened, outside
 from skilltide_core.errors import SkilltideError
 
 _NAME_LENGTH, _LABEL_LENGTH, _MOST_VARIABLES = 32, 80, 32_767

@@ -1,6 +1,5 @@
 """The warehouse's side of matching: cheap features over every selected posting, which leave a few to be scored."""
 
-import glob
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -81,22 +80,12 @@ def _title_words(resume: Resume) -> list[tuple[str, float]]:
 
 
 def _vacancies(selection: Selection, chosen: str) -> Iterator[Vacancy]:
-    """In no set order. Asked for by their place in a file, a few postings are read without the texts of the rest."""
-    rows, bind = selection.snapshot.rows, selection.snapshot.bind
-    if not (paths := [str(file.path) for file in selection.snapshot.files(POSTINGS)]):
-        return
-
-    def read(*paths: str) -> str:
-        return f"read_parquet({bind(list(map(glob.escape, paths)))}, hive_partitioning = false)"
-
-    is_chosen, columns = f"posting_id IN (FROM {chosen})", ", ".join(("posting_id", "inherited", *FIELDS))
-    skills = dict(rows(f"SELECT posting_id, list(skill) FROM {_hard_skills(selection)} WHERE {is_chosen} GROUP BY 1"))
-    for path, numbers in rows(
-        f"SELECT filename, list(file_row_number) FROM {read(*paths)} WHERE {is_chosen} GROUP BY 1"
-    ):
-        wanted = f"file_row_number IN ({', '.join(map(str, numbers))})"
-        for key, inherited, *values in rows(f"SELECT {columns} FROM {read(path)} WHERE {wanted}"):
-            yield Vacancy(key, _own(values, inherited or ()), skills.get(key, ()))
+    """In no set order."""
+    snapshot, is_chosen = selection.snapshot, f"posting_id IN (FROM {chosen})"
+    listed = f"SELECT posting_id, list(skill) FROM {_hard_skills(selection)} WHERE {is_chosen} GROUP BY 1"
+    skills, columns = dict(snapshot.rows(listed)), ", ".join(("posting_id", "inherited", *FIELDS))
+    for key, inherited, *values in snapshot.few_rows(list(snapshot.files(POSTINGS)), columns, is_chosen):
+        yield Vacancy(key, _own(values, inherited or ()), skills.get(key, ()))
 
 
 def _own(values: list[Any], inherited: list[str] | tuple[()]) -> dict[str, Any]:

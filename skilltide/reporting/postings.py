@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from skilltide.analyses.answer import LEAST_ASKING, LEAST_POSTINGS, is_small
 from skilltide.analyses.selection import PAY, Selection
 from skilltide.analyses.vocabulary import Subject
-from skilltide.exporting.streams import by_month, streamed
+from skilltide.exporting.streams import streamed
 
 LINKS_PER_SKILL = 3
 PAY_SKILLS = 15
@@ -56,7 +56,7 @@ def fill(tallies: Sequence[Tally], selection: Selection) -> None:
 def _batches(selection: Selection, skills: Sequence[str]) -> Iterator[pa.RecordBatch]:
     snapshot = selection.snapshot
     numbered = snapshot.listing(["skill"], [[skill] for skill in skills], position=range(len(skills)))
-    for part in by_month(selection):
+    for part in selection.by_month():
         asked = f"SELECT posting_id, list(position) AS asked FROM {part.mentions()} JOIN {numbered} GROUP BY 1"
         rows = f"FROM {part.postings()} LEFT JOIN ({asked}) USING (posting_id)"
         yield from streamed(snapshot.execute(f"SELECT city, industry, coalesce({PAY}, 0) AS pay, asked {rows}"))

@@ -9,7 +9,6 @@ from skilltide.analyses.periods import Period
 from skilltide.analyses.ranking import top_skills
 from skilltide.analyses.selection import Selection
 from skilltide.analyses.vocabulary import Subject
-from skilltide.exporting.streams import limit_memory
 from skilltide.reporting import panels
 from skilltide.reporting.memory import in_memory
 from skilltide.reporting.postings import Tally, fill
@@ -37,7 +36,7 @@ class Place(NamedTuple):
 
 def report_figures(selection: Selection, wanted: Sequence[Subject]) -> dict[str, Any]:
     """`wanted` are skills and groups that have a trend in every view."""
-    limit_memory(selection)
+    selection.snapshot.limit_memory()
     places, period = _places(selection), _period(selection)
     cities = [place.city for place in places if place.city and not place.industry]
     views, tallies = {}, {}
