@@ -29,14 +29,18 @@ QUERIES = (
     "trend Java --city 北京",
     "compare 北京 上海",
     "compare 2023 2024",
+    "compare 制造业 金融业",
+    "compare 2023 2024 --city 北京",
     "longtail",
     "longtail --by city",
     "longtail --by industry --city 深圳",
     "longtail --by city --month 2024Q4",
-    "forecast Java",
+    # The counts cannot answer these, so they read single postings.
+    "trend ai_skills",
+    "top --province 广东",
+    "compare 广东 浙江",
+    "top --groups",
 )
-#: These are timed once.
-LONG_QUERIES = ("related Python", "emerging", "premium Python")
 
 
 def show(name: str, cost: Cost, remark: str = "") -> None:
@@ -79,9 +83,8 @@ def run_all(real: Path, postings: int, peer: Path | None, folder: Path) -> None:
         print(f"{name}: {characters[name]:,} characters, {speed / mean(baselines):.2f} x the baseline")
     print(f"The large run takes {costs['large'].seconds / costs['small'].seconds:.2f} x as long as the small")
 
-    for query in (*QUERIES, *LONG_QUERIES):
-        tries = range(3 if query in QUERIES else 1)
-        show(query, min(measure(*query.split(), "--warehouse", folder / "large") for _ in tries))
+    for query in QUERIES:
+        show(query, sorted(measure(*query.split(), "--warehouse", folder / "large") for _ in range(3))[1])
 
     alone = load("a night, alone", nights["all new"], folder / "empty")
     for name, file in nights.items():

@@ -18,7 +18,7 @@ def choose_device(device: str) -> str:
     if obstacle and device == "cuda":
         raise SkilltideError(
             f"--device cuda cannot be used: {obstacle}.",
-            "Use --device cpu, or on a machine with an NVIDIA GPU run: pip install 'skilltide[gpu]'",
+            "Use --device cpu. With an NVIDIA GPU, run in skilltide's folder: pip install -e '.[gpu]'",
         )
     return "cpu" if obstacle else "cuda"
 

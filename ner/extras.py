@@ -11,4 +11,5 @@ def needing_training_extra(purpose: str = "Training") -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise SkilltideError(f"{purpose} needs {error.name}.", "Run: pip install 'skilltide[train]'") from error
+        remedy = "In skilltide's folder, run: pip install -e '.[train]'"
+        raise SkilltideError(f"{purpose} needs {error.name}.", remedy) from error

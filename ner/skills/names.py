@@ -50,7 +50,7 @@ class SkillNames:
             skill = self._variants.find(term) or Skill(term)
         return None if skill in index.excluded_skills else skill
 
-    def suggest(self, term: str, limit: int = 3) -> list[Skill]:
+    def suggest(self, term: str, limit: int = 3, least: float = _LEAST_LIKENESS) -> list[Skill]:
         """Skills with a name or alias that is spelt like the term, nearest first."""
         from difflib import SequenceMatcher
 
@@ -59,7 +59,7 @@ class SkillNames:
         candidates = sorted(sharing, key=lambda listed: (-sharing[listed] / (len(listed) + len(key)), listed))
         likeness = {listed: SequenceMatcher(None, listed, key).ratio() for listed in candidates[:_CANDIDATES]}
         ranked = sorted(likeness, key=lambda listed: -likeness[listed])
-        skills = dict.fromkeys(self._index.by_key[listed] for listed in ranked if likeness[listed] >= _LEAST_LIKENESS)
+        skills = dict.fromkeys(self._index.by_key[listed] for listed in ranked if likeness[listed] >= least)
         return [skill for skill in skills if skill not in self._index.excluded_skills][:limit]
 
     @cached_property

@@ -9,10 +9,12 @@ from skilltide.analyses.selection import Selection
 _COLUMNS = dict.fromkeys(("name", "aliases", "type", "note"), str)
 #: The alias file would split such a term, or read a type from it.
 _NO_ALIAS = re.compile("[|,;、@]")
+#: Terms that are less alike than this are mostly different skills, such as 项目测试 and 专项测试.
+_SAME_SKILL = 0.87
 
 
 def proposed_aliases(selection: Selection, limit: int | None = 50) -> Answer:
-    """Each term as an alias of the skill spelt most like it, or as a new skill if there is none."""
+    """Each term as an alias of a skill spelt nearly the same, or else as a new skill."""
     names, total = selection.vocabulary.names, selection.total()
     counted = selection.snapshot.execute(
         f"SELECT skill, type, sum(postings) FROM {selection.asking()} GROUP BY ALL ORDER BY 3 DESC, skill"
@@ -24,9 +26,10 @@ def proposed_aliases(selection: Selection, limit: int | None = 50) -> Answer:
         if not skill or skill.type or key_of(term) in keys:
             continue
         keys.add(key_of(term))
-        near = [] if _NO_ALIAS.search(term) else [skill.name for skill in names.suggest(term)]
-        note = f"{postings} of {total} postings" + "".join(f"; or {name}" for name in near[1:])
-        rows.append((near[0], term, None, note) if near else (term, None, skill_type, note))
+        same = [] if _NO_ALIAS.search(term) else names.suggest(term, 1, _SAME_SKILL)
+        others = "".join(f"; or {skill.name}" for skill in names.suggest(term) if skill not in same)
+        note = f"{postings} of {total} postings{others}"
+        rows.append((same[0].name, term, None, note) if same else (term, None, skill_type, note))
         if len(rows) == row_limit(limit):
             break
     return Answer(_COLUMNS, rows)

@@ -74,6 +74,10 @@ def _kind_of(selection: Selection, *names: str) -> str:
         found[kind] = [find_value(selection.snapshot, kind, name) for name in names]
         if all(found[kind]):
             return kind
+    if all(map(any, zip(*found.values(), strict=True))) and not selection.any_city:
+        raise SkilltideError(
+            f"{' and '.join(names)} are not of one kind.", "Compare two cities, two industries or the like."
+        )
     if selection.any_city or any(found["city"]):
         return "city"
     if kind_of_one := next((kind for kind, values in found.items() if any(values)), None):

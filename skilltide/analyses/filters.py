@@ -64,6 +64,8 @@ def find_value(snapshot: Snapshot, dimension: str, typed: str) -> str | None:
 def parse_value(snapshot: Snapshot, dimension: str, typed: str, any_city: bool = False) -> str:
     if value := find_value(snapshot, dimension, typed):
         return value
+    from skilltide_core.postings.fields.gazetteer import gazetteer
+
     known = _stored(snapshot, dimension)
     if dimension == "city":
         rows = snapshot.rows(f"SELECT DISTINCT unnest(cities) FROM {snapshot.table(POSTINGS)} ORDER BY 1")
@@ -73,9 +75,11 @@ def parse_value(snapshot: Snapshot, dimension: str, typed: str, any_city: bool =
             raise SkilltideError(f"{named} is not the first Chinese city of any posting.", "Add --any-city.")
         if _province(typed, known):
             raise SkilltideError(f"{typed} is a province, not a city.", "Name it with --province.")
+        if cities := gazetteer().districts.get(plain_name(typed)):
+            raise SkilltideError(
+                f"{typed} is a district, and postings are counted by city.", did_you_mean(sorted(cities))
+            )
     elif dimension == "province":
-        from skilltide_core.postings.fields.gazetteer import gazetteer
-
         known = sorted(set(gazetteer().provinces.values()) - {""})
     raise unknown_name(dimension.replace("_", " "), typed, known)
 
@@ -133,6 +137,13 @@ def _industry(typed: str, known: Sequence[str]) -> str | None:
     return industry.section if (industry := parse_industry(typed)) else _only_one_with(typed, known)
 
 
+def _occupation(typed: str, known: Sequence[str]) -> str | None:
+    from ner.occupations.tables import read_occupations
+
+    in_chinese = {occupation.name: code for code, occupation in read_occupations().items() if code in known}
+    return _only_one_with(typed, known) or in_chinese.get(_only_one_with(typed, list(in_chinese)) or "")
+
+
 def _source(typed: str, known: Sequence[str]) -> str | None:
     from skilltide_core.postings.fields.boards import board_name, find_board
 
@@ -158,7 +169,7 @@ _READERS: dict[str, Callable[[str, Sequence[str]], str | None]] = {
     "city": _city,
     "province": _province,
     "industry": _industry,
-    "occupation": _only_one_with,
+    "occupation": _occupation,
     "source": _source,
     "job_type": _job_type,
     "skill_type": _skill_type,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from skilltide.analyses.answer import Answer, is_small
+from skilltide.analyses.answer import LEAST_POSTINGS, Answer, is_small
 from skilltide.analyses.fixed_mix import fixed_mix_shares
 from skilltide.analyses.periods import month_name, month_number
 from skilltide.analyses.selection import Selection
@@ -78,7 +78,8 @@ def skill_forecast(
 def _require_months(totals: np.ndarray, who_has: str) -> None:
     if (months := np.count_nonzero(totals)) < LEAST_MONTHS:
         raise SkilltideError(
-            f"A forecast needs {LEAST_MONTHS} months with postings. {who_has} {months}.",
+            f"A forecast needs {LEAST_MONTHS} full months. {who_has} {months}.",
+            f"A month is full with {LEAST_POSTINGS} postings, or a tenth of those in the largest.",
             "Widen the filters, or forecast from an earlier month with --to.",
         )
 

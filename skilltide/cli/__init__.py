@@ -5,6 +5,7 @@ import gc
 import logging
 import sys
 import warnings
+from typing import Annotated
 
 import typer
 
@@ -28,11 +29,23 @@ _COMMANDS = (
     *(loading.step, status.status, loading.forget, loading.rollback, loading.maintain),
 )
 for command in _COMMANDS:
-    app.command()(command)
+    app.command(short_help=str(command.__doc__).partition("\n")[0])(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"skilltide {version('skilltide')}")
+        raise typer.Exit
 
 
 @app.callback()
-def _log_to_standard_error() -> None:
+def _log_to_standard_error(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
     log = logging.getLogger("skilltide")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)

@@ -20,7 +20,7 @@ def _of(analysis: str, metavar: str, *flags: str) -> Any:
 def export(
     what: Annotated[str, Argument(help="postings, panel, a table, an analysis such as top, or a SQL query.")],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="Ends in .csv, .xlsx, .dta or .parquet.")],
-    names: Annotated[list[str] | None, Argument(metavar="[NAME...]", help="Skills, or an analysis's own.")] = None,
+    names: Annotated[list[str] | None, Argument(metavar="NAME", help="Skills, or an analysis's own.")] = None,
     skill: Annotated[list[str] | None, Option(metavar="NAME", help="A skill or group to count. Repeatable.")] = None,
     groups: Annotated[bool, Option("--groups", help="Count every skill group.")] = False,
     reposts: Annotated[bool, Option("--reposts", help="Keep reposts among the postings.")] = False,

@@ -78,7 +78,7 @@ def match(
         return
     _print_matches(matcher.postings(read, top), form, "title", "company", "city")
     if form is Format.table and (opening := matcher.gaps(read, _GAPS_UNDER_A_TABLE)).rows:
-        print()
+        print("\nSkills that the résumé lacks, with the postings that each alone would open:")
         print_answer(opening, form)
 
 

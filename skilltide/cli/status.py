@@ -10,7 +10,7 @@ from skilltide.cli import options
 from skilltide.cli.options import Format
 from skilltide.cli.output import print_rows
 
-_SHOWN = ("run_id", "operation", "status", "started_at", "rows_read", "new", "updated", "rejected", "reposted")
+_SHOWN = ("run_id", "operation", "status", "started_at", "rows_read", "new", "updated", "already_known", "rejected")
 
 
 def status(
@@ -40,11 +40,14 @@ def status(
         print(f"Readers see run {shown.run_id}, published {shown.finished_at}.\n" if shown else "Nothing published.\n")
         rows = ([*(getattr(run, name) for name in _SHOWN), round(sum(run.timings.values()))] for run in runs)
         print_rows((*_SHOWN, "seconds"), rows, form)
+        for run in runs:
+            if run.error:
+                print(f"Run {run.run_id} failed in {run.error if run is runs[-1] else run.error.splitlines()[0]}")
         latest = next((run for run in reversed(health.runs) if run.operation != "maintain"), runs[-1])
-        print(f"\nRun {latest.run_id}: " + ", ".join(f"{step} {took:.1f} s" for step, took in latest.timings.items()))
-        if latest.error:
-            print(f"It failed in {latest.error}")
+        if timings := ", ".join(f"{step} {took:.1f} s" for step, took in latest.timings.items()):
+            print(f"\nRun {latest.run_id}: {timings}")
         if latest.checks:
             print_rows(("check", "result", "detail"), (list(check.values()) for check in latest.checks), form)
         print()
-        print_rows(monitoring.Freshness._fields, health.sources, form)
+        sources = (source._replace(source=source.source or "(unknown)") for source in health.sources)
+        print_rows(monitoring.Freshness._fields, sources, form)

@@ -64,11 +64,12 @@ def test_sql_keeps_columns_that_share_a_name(warehouse):
 
 
 def test_proposed_aliases_are_a_valid_alias_file(tmp_path):
-    terms = ["kuberxxxtes", "kuberxxxtes", "qqzzy", "Java"]
+    terms = ["kubernexxtes", "kubernexxtes", "qqzzy", "kuberxxxtes", "Java"]
     warehouse = publish(tmp_path / "warehouse", [{"skills": [term]} for term in terms])
     (file := tmp_path / "aliases.csv").write_text(printed(warehouse, "aliases", "--format", "csv"), encoding="utf-8")
     names = load_skill_names(file)
-    assert (names.resolve("kuberxxxtes").name, names.resolve("qqzzy").type) == ("Kubernetes", "tool")
+    assert (names.resolve("kubernexxtes").name, names.resolve("qqzzy").type) == ("Kubernetes", "tool")
+    assert "kuberxxxtes,,tool,1 of 5 postings; or Kubernetes" in file.read_text(encoding="utf-8")
     assert public.aliases(warehouse=warehouse, skill_aliases=file).empty
 
 

@@ -6,6 +6,11 @@ from tests.skilltide.markets import IT, MANUFACTURING, market
 from tests.skilltide.warehouses import publish
 
 
+def test_names_of_two_kinds_are_refused_as_such(warehouse):
+    with pytest.raises(SkilltideError, match="not of one kind"):
+        public.compare("北京", "互联网", warehouse=warehouse)
+
+
 def test_a_difference_that_is_only_the_mix_vanishes_and_a_real_one_stays(tmp_path):
     def columns(draw, month):
         city = draw.choice(["深圳", "北京"])

@@ -37,7 +37,7 @@ def test_a_falling_share_stops_at_zero():
 
 @pytest.mark.parametrize(
     ("asked", "message"),
-    [({"start": "2025"}, "needs 3 months"), ({"city": "拉萨"}, "have 0"), ({"months": 0}, "1 to 12")],
+    [({"start": "2025"}, "needs 3 full months"), ({"city": "拉萨"}, "have 0"), ({"months": 0}, "1 to 12")],
 )
 def test_a_forecast_without_grounds_is_refused(warehouse, asked, message):
     with pytest.raises(SkilltideError, match=message):

@@ -30,6 +30,7 @@ from tests.skilltide.warehouses import publish
             {"source": "BOSS直聘", "occupation": "Data AI"},
             lambda p: (p["source"], p["occupation"]) == ("boss", "data_ai"),
         ),
+        ({"occupation": "算法"}, lambda p: p["occupation"] == "data_ai"),
         ({"job_type": "实习", "month": 2025}, lambda p: p["job_type"] == "internship" and (p["month"] or "") > "2025"),
         ({"month": ["2024Q3", "2025年2月"]}, lambda p: p["month"] in ("2024-09", "2025-02")),
         ({"start": "2024-10", "end": "2025-1"}, lambda p: p["month"] in ("2024-12", "2025-01")),
@@ -57,7 +58,7 @@ def test_a_skill_type_leaves_the_denominator_alone(warehouse, postings):
     [
         ({"city": "深镇"}, "Did you mean: 深圳"),
         ({"city": "广东"}, "--province"),
-        ({"city": "南山区"}, "Unknown city"),
+        ({"city": "南山区"}, "is a district.*\n.*深圳"),
         ({"city": "Singapore"}, "--any-city"),
         ({"city": "深圳' OR '1'='1"}, "Unknown city"),
         ({"city": ""}, "Unknown city"),
