@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ner.skills import TYPES, Skill, load_skill_names
+from ner.skills import TYPES, Skill, SkillNames, load_skill_names
 from ner.tagging import tagger_for
 from skilltide.given_texts import given_texts, refuse_file_name
 from skilltide_core.settings import Settings, load_settings
@@ -19,8 +19,8 @@ COLUMNS = {"start": "int64", "end": "int64", "text": object, "type": object, "sk
 class Extractor:
     """The tagger and the skill names that the settings ask for."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._names = load_skill_names(settings.skill_aliases)
+    def __init__(self, settings: Settings, names: SkillNames | None = None) -> None:
+        self.names = names or load_skill_names(settings.skill_aliases)
         self._tagger = tagger_for(settings)
 
     def skills(self, texts: Sequence[str]) -> list[list[dict[str, Any]]]:
@@ -40,7 +40,7 @@ class Extractor:
 
     def _skill(self, term: str, kind: str) -> Skill | None:
         """The table names skills. A span of another type, such as a person or an employer, stays as it was found."""
-        return self._names.resolve(term, kind) if kind in TYPES else Skill(term)
+        return self.names.resolve(term, kind) if kind in TYPES else Skill(term)
 
 
 def extract(

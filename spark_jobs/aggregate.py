@@ -13,7 +13,16 @@ from pyspark.sql import functions as F
 from ner.skills import SkillNames, load_skill_names
 from skilltide_core.errors import SkilltideError
 from skilltide_core.warehouse.delta import DataFile
-from skilltide_core.warehouse.tables import ANNOTATIONS, CELL, PART, POSTING_SKILLS, POSTINGS, SKILL_COUNTS, SKILL_SUMS
+from skilltide_core.warehouse.tables import (
+    ANNOTATIONS,
+    CELL,
+    PART,
+    POSTING_SKILLS,
+    POSTINGS,
+    SKILL_ALIASES,
+    SKILL_COUNTS,
+    SKILL_SUMS,
+)
 from spark_jobs.counts import Partition, recount
 from spark_jobs.files import FILE, ROW
 from spark_jobs.frames import Frames, Saved
@@ -31,6 +40,9 @@ def aggregate(job: Job) -> None:
     is_reusable = is_whole and (run.model, run.skill_rules) == (base.model, base.skill_rules)
     if base.postings and run.skill_rules != base.skill_rules:
         log.info("  The skill names have changed, so all history is counted again.")
+    if not is_reusable:
+        stored = job.warehouse.stored(SKILL_ALIASES)
+        run.versions[SKILL_ALIASES.name] = stored.replace_rows([{"content": names.user_content}])
     added = job.added(POSTINGS) if is_reusable else job.files(POSTINGS)
     removed = job.changed(POSTINGS) - added
     if not added and not removed:

@@ -22,7 +22,7 @@ class SkillNames:
     """The shipped table with a user's changes. Get one from `load_skill_names`."""
 
     def __init__(self, user_content: bytes = b"", user_name: str = "") -> None:
-        self._user = (user_content, user_name)
+        self.user_content, self.user_name = user_content, user_name
         self._index = shipped_index()
         if user_content:
             from ner.skills.user_file import apply_rows, read_rows
@@ -33,7 +33,7 @@ class SkillNames:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker rebuilds the index once and needs no access to the user's file.
-        return _cached_names, self._user
+        return skill_names, (self.user_content, self.user_name)
 
     def resolve(self, text: str, span_type: str | None = None) -> Skill | None:
         """The skill that a span counts for, or None if it is excluded or is only punctuation."""
@@ -77,7 +77,7 @@ class SkillNames:
 
         files = sorted([*DATA.glob("*.csv"), *DATA.parent.glob("*.py")])
         digest = hashlib.sha256()
-        for part in (*map(Path.read_bytes, files), fold_table().encode(errors="surrogatepass"), self._user[0]):
+        for part in (*map(Path.read_bytes, files), fold_table().encode(errors="surrogatepass"), self.user_content):
             digest.update(hashlib.sha256(part).digest())
         return digest.hexdigest()[:16]
 
@@ -87,14 +87,15 @@ def _pairs(key: str) -> set[str]:
 
 
 @lru_cache(maxsize=4)
-def _cached_names(user_content: bytes, user_name: str) -> SkillNames:
+def skill_names(user_content: bytes, user_name: str) -> SkillNames:
+    """The shipped table, changed by a user's file that held these bytes."""
     return SkillNames(user_content, user_name)
 
 
 def load_skill_names(user_file: Path | None = None) -> SkillNames:
     """The shipped table, changed by the user's file as it is now."""
     if user_file is None:
-        return _cached_names(b"", "")
+        return skill_names(b"", "")
     from skilltide_core.user_tables import read_user_file
 
-    return _cached_names(read_user_file(user_file, "skill_aliases"), str(user_file))
+    return skill_names(read_user_file(user_file, "skill_aliases"), str(user_file))

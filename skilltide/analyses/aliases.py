@@ -15,7 +15,7 @@ _SAME_SKILL = 0.87
 
 def proposed_aliases(selection: Selection, limit: int | None = 50) -> Answer:
     """Each term as an alias of a skill spelt nearly the same, or else as a new skill."""
-    names, total = selection.vocabulary.names, selection.total()
+    names, total = selection.vocabulary.next_names, selection.total()
     counted = selection.snapshot.execute(
         f"SELECT skill, type, sum(postings) FROM {selection.asking()} GROUP BY ALL ORDER BY 3 DESC, skill"
     )

@@ -21,6 +21,7 @@ class Snapshot:
     """Queries are put together from SQL fragments. A value goes into one only through `bind`, as a parameter."""
 
     def __init__(self, warehouse: Warehouse) -> None:
+        self.warehouse = warehouse
         self.run = run = warehouse.require_published()
         self.connection = connect(warehouse, run, ())
         self.connection.execute("SET parquet_metadata_cache = true")

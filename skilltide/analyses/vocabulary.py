@@ -1,17 +1,22 @@
 """From the name that a user types to the skill, or group of skills, that an analysis is about."""
 
+import logging
 from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from ner.skills import SkillNames, fold_term, load_skill_names
+from ner.skills import SkillNames, fold_term, load_skill_names, skill_names
 from ner.skills.spelling import key_of
 from skilltide.analyses.filters import Names, did_you_mean
 from skilltide.analyses.groups import GROUP, SkillGroups
 from skilltide.analyses.snapshot import Snapshot
 from skilltide_core.errors import SkilltideError
+from skilltide_core.warehouse.runs import Run
+from skilltide_core.warehouse.warehouse import Warehouse
+
+log = logging.getLogger("skilltide")
 
 
 class Subject(NamedTuple):
@@ -31,14 +36,30 @@ class Subject(NamedTuple):
         return cls(name, skill_type, (name,))
 
 
+def counted_names(warehouse: Warehouse, run: Run) -> SkillNames | None:
+    """The names that the run's skills were counted under, if it kept them."""
+    content = warehouse.skill_aliases(run)
+    return None if content is None else skill_names(content, f"The alias file of run {run.run_id}")
+
+
 class Vocabulary:
     def __init__(self, snapshot: Snapshot, aliases_file: Path | None, groups_file: str | PathLike[str] | None) -> None:
-        self._snapshot, self._aliases_file = snapshot, aliases_file
-        self._groups = SkillGroups(groups_file)
+        self._snapshot, self._groups = snapshot, SkillGroups(groups_file)
+        self._given = load_skill_names(aliases_file) if aliases_file else None
+        if self._given and snapshot.warehouse.skill_aliases(snapshot.run) not in (None, self._given.user_content):
+            log.warning(
+                "The tables were counted without the aliases now in %s. `skilltide run` applies them.", aliases_file
+            )
 
     @cached_property
     def names(self) -> SkillNames:
-        return load_skill_names(self._aliases_file)
+        """As in the tables, whatever the settings of whoever asks."""
+        return counted_names(self._snapshot.warehouse, self._snapshot.run) or self._given or load_skill_names()
+
+    @property
+    def next_names(self) -> SkillNames:
+        """With the user's alias file as it is now, which a run may not have applied yet."""
+        return self._given or self.names
 
     def groups(self) -> list[Subject]:
         return [self._group(name) for name in self._groups.names]
@@ -54,10 +75,10 @@ class Vocabulary:
         """A group's name or alias, a skill's, a term that only the warehouse has, or a group's short name."""
         if typed.startswith(f"{GROUP}:") or self._groups.find(typed):
             return self._group(self._groups.parse(typed))
-        skill = self.names.resolve(typed)
-        # The tables may have been built with other aliases than those in force now.
-        spellings = [*([skill.name] if skill else []), typed, fold_term(typed)]
-        if found := next(filter(None, map(self._stored, dict.fromkeys(spellings))), None):
+        skill, next_skill = self.names.resolve(typed), self.next_names.resolve(typed)
+        # The tables may have been built by a release with another shipped table.
+        spellings = (skill and skill.name, typed, fold_term(typed), next_skill and next_skill.name)
+        if found := next(filter(None, map(self._stored, filter(None, dict.fromkeys(spellings)))), None):
             return found
         if skill and skill.type:
             return Subject.of_skill(skill.name, skill.type)

@@ -30,6 +30,7 @@ Location = str | os.PathLike[str]
 TOP = 20
 #: Postings of the warehouse that are scored in full: this many, and two more for each one asked for.
 SHORTLIST = 300
+_NO_FILTERS = ("skill_aliases", "warehouse")
 _MATCH = {"id": str, "score": float, "matched": list, "missing": list}
 _POSTING = {"title": str, "company": str, "city": str, "salary_min": float, "salary_max": float, "url": str}
 _CAREER = {"education": str, "experience_years": float}
@@ -45,13 +46,20 @@ class Matcher:
         self._file, self._options, self._filters = Path(file) if file else None, options, filters
         #: The encoding named is that of the file of postings, if there is one.
         self._encoding = None if file else options.encoding
-        given = [name for name, value in filters.items() if value and name not in ("skill_aliases", "warehouse")]
+        given = [name for name, value in filters.items() if value and name not in _NO_FILTERS]
         if file and given:
             raise SkilltideError(
                 f"The filter {given[0]} selects postings of the warehouse, not of a file.",
                 "Leave it out, or load the file with `skilltide run`.",
             )
-        self._reader = Reader(load_settings(model=model, skill_aliases=filters.get("skill_aliases")))
+        settings = load_settings(model=model, **{name: filters.get(name) for name in _NO_FILTERS})
+        names = None
+        if not file and not settings.skill_aliases and settings.warehouse.is_dir():
+            from skilltide.analyses.vocabulary import counted_names
+            from skilltide_core.warehouse.warehouse import Warehouse
+
+            names = counted_names(warehouse := Warehouse(settings.warehouse), warehouse.published())
+        self._reader = Reader(settings, names=names)
         self._markets: dict[Resume, Market] = {}
         self._opened_in_file: dict[Resume, Counter[str]] = {}
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 
-from ner.skills import Skill, fold_term, load_skill_names
+from ner.skills import Skill, SkillNames, fold_term
 from ner.skills.table import read_data
 from skilltide.extraction import Extractor
 from skilltide.matching.career import SPAN, Career, read_career, titles_in
@@ -47,8 +47,9 @@ class Resume:
 class Reader:
     """Reads résumés, and postings' skills, with the tagger and the skill names that the settings ask for."""
 
-    def __init__(self, settings: Settings, today: date | None = None) -> None:
-        self.names, self.extractor = load_skill_names(settings.skill_aliases), Extractor(settings)
+    def __init__(self, settings: Settings, today: date | None = None, names: SkillNames | None = None) -> None:
+        self.extractor = Extractor(settings, names)
+        self.names = self.extractor.names
         self._today = today or date.today()
 
     def listed(self, name: str) -> Skill | None:

@@ -205,6 +205,12 @@ SIGHTINGS = Table(
     (_INPUT_ID, column("observation_id", pa.string(), "The observation")),
 )
 
+SKILL_ALIASES = Table(
+    "skill_aliases",
+    "The user's alias file that the counts were built with, so that questions read skills' names in the same way.",
+    (column("content", pa.binary(), "Its bytes; none if there was no file"),),
+)
+
 SPAN = pa.struct(
     [
         ("start", pa.int32()),
@@ -253,6 +259,6 @@ def _skills_by(place: str) -> View:
 
 VIEWS = (_skills_by("city"), _skills_by("industry"))
 PUBLIC = (POSTINGS, POSTING_SKILLS, POSTING_COUNTS, SKILL_COUNTS, LONG_TAIL, REJECTS, INPUTS, RUNS)
-INTERNAL = (OBSERVATIONS, SIGHTINGS, ANNOTATIONS, SKILL_SUMS)
+INTERNAL = (OBSERVATIONS, SIGHTINGS, ANNOTATIONS, SKILL_SUMS, SKILL_ALIASES)
 #: The tables whose versions a run pins.
 PINNED = tuple(table for table in (*PUBLIC, *INTERNAL) if table not in (RUNS, ANNOTATIONS))

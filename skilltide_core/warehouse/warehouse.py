@@ -11,7 +11,7 @@ from pathlib import Path
 from skilltide_core.errors import SkilltideError
 from skilltide_core.warehouse.delta import DataFile, StoredTable
 from skilltide_core.warehouse.runs import Run, Status
-from skilltide_core.warehouse.tables import INTERNAL, PINNED, PUBLIC, RUNS, Table
+from skilltide_core.warehouse.tables import INTERNAL, PINNED, PUBLIC, RUNS, SKILL_ALIASES, Table
 
 log = logging.getLogger("skilltide")
 
@@ -34,6 +34,11 @@ class Warehouse:
         if (table.name, version) not in self._listed:
             self._listed[table.name, version] = self.stored(table).files(version) if version else frozenset()
         return self._listed[table.name, version]
+
+    def skill_aliases(self, run: Run) -> bytes | None:
+        """The alias file that the run's counts were built with. Format 1 did not keep it."""
+        version = run.version_of(SKILL_ALIASES.name)
+        return next((row["content"] for row in self.stored(SKILL_ALIASES).rows(version)), None) if version else None
 
     def runs(self) -> list[Run]:
         stored = self.stored(RUNS)

@@ -17,13 +17,14 @@ MODEL = "test-model"
 _LEVELS = {"all": (), "city": ("city",), "industry": ("industry",), "city_industry": ("city", "industry")}
 
 
-def publish(folder, postings):
+def publish(folder, postings, aliases=None):
     """Replace the tables in `folder` with these postings, and return the folder.
 
     A posting is a dict of any columns of `postings`, and `skills`: terms as a text would spell them. It gets an id, a
     title and a description that names its skills, unless it has its own. `description=None` gives one without text.
     """
-    rows = [_completed(number, posting) for number, posting in enumerate(postings)]
+    names = load_skill_names(aliases)
+    rows = [_completed(number, posting, names) for number, posting in enumerate(postings)]
     originals = [row for row in rows if not row.get("duplicate_of")]
     mentions = [row | {"skill": skill, "type": kind} for row in originals for skill, kind in row["asks"].items()]
     with_text = _counts([row for row in originals if row["description"]], tables.CELL)
@@ -55,6 +56,8 @@ def publish(folder, postings):
             version = _commit(warehouse.stored(table), content)
             if table in tables.PINNED:
                 run.versions[table.name] = version
+        kept = warehouse.stored(tables.SKILL_ALIASES)
+        run.versions[kept.table.name] = kept.replace_rows([{"content": names.user_content}])
         run.status, run.finished_at, run.model, run.device = Status.published, now(), MODEL, "cpu"
         run.rows_read = run.new = run.postings = len(rows)
         run.reposts = len(rows) - len(originals)
@@ -62,7 +65,7 @@ def publish(folder, postings):
     return folder
 
 
-def _completed(number, posting):
+def _completed(number, posting, names):
     terms = posting.get("skills", ())
     month, city = posting.get("month"), posting.get("city")
     row = {
@@ -75,7 +78,7 @@ def _completed(number, posting):
         tables.PART: month or "undated-0",
     } | posting
     text = row["description"]
-    skills = {term: load_skill_names().resolve(term) for term in terms} if text else {}
+    skills = {term: names.resolve(term) for term in terms} if text else {}
     kinds = {term: skill.type or "tool" for term, skill in skills.items()}
     spans = [
         {"start": text.find(term), "text": term, "type": kind, "type_alone": kind, "confidence": 0.9}

@@ -1,15 +1,15 @@
 """Reading a test's warehouse."""
 
 from skilltide_core.warehouse.reading import connect
-from skilltide_core.warehouse.tables import ANNOTATIONS, PUBLIC, SKILL_SUMS
+from skilltide_core.warehouse.tables import ANNOTATIONS, PUBLIC, SKILL_ALIASES, SKILL_SUMS
 from skilltide_core.warehouse.warehouse import Warehouse
 
-BUILT = ("postings", "posting_skills", "posting_counts", "skill_counts", "skill_sums", "long_tail")
+BUILT = ("postings", "posting_skills", "posting_counts", "skill_counts", "skill_sums", "skill_aliases", "long_tail")
 
 
 def query(folder, sql):
     warehouse = Warehouse(folder)
-    with connect(warehouse, warehouse.published(), (*PUBLIC, SKILL_SUMS)) as tables:
+    with connect(warehouse, warehouse.published(), (*PUBLIC, SKILL_SUMS, SKILL_ALIASES)) as tables:
         return tables.sql(sql).to_arrow_table().to_pylist()
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from deltalake import DeltaTable
 
 import skilltide
-from skilltide_core.warehouse.tables import RUNS, SKILL_SUMS
+from skilltide_core.warehouse.tables import RUNS, SKILL_ALIASES, SKILL_SUMS
 from skilltide_core.warehouse.warehouse import Warehouse
 from tests.spark_jobs.tables import contents, texts_tagged
 
@@ -14,14 +14,15 @@ STAMP = "skilltide.formatVersion"
 
 
 def as_format_1(folder):
-    """Format 1 differs only in having no `skill_sums`."""
+    """Format 1 differs only in having no `skill_sums` and no `skill_aliases`."""
     stored = Warehouse(folder)
     runs = stored.runs()
     for run in runs:
         for versions in (run.versions, *run.handed.values()):
-            del versions[SKILL_SUMS.name]
+            del versions[SKILL_SUMS.name], versions[SKILL_ALIASES.name]
     stored.save(*runs)
-    shutil.rmtree(stored.stored(SKILL_SUMS).folder)
+    for table in (SKILL_SUMS, SKILL_ALIASES):
+        shutil.rmtree(stored.stored(table).folder)
     for log in stored.folder.glob("*/_delta_log"):
         DeltaTable(log.parent).alter.set_table_properties({STAMP: "1"}, raise_if_not_exists=False)
 
