@@ -84,16 +84,24 @@ def _perform(job: Job, name: str, step: Callable[[Job], None]) -> None:
     log.info("%s ...", name)
     try:
         step(job)
+    except KeyboardInterrupt:
+        _fail(job, f"{name}: interrupted")
+        log.info("Interrupted. The published tables are unchanged, and what was tagged is kept for the next run.")
+        raise
     except Exception as error:
         from skilltide_core.postings.fields.contacts import mask_contacts
         from spark_jobs.session import in_plain_words
 
         explained = in_plain_words(error)
-        run.status, run.error, run.finished_at = Status.failed, mask_contacts(f"{name}: {explained or error}"), now()
-        with suppress(Exception):  # On a full disk the first error is the one to report.
-            job.warehouse.save(run)
+        _fail(job, mask_contacts(f"{name}: {explained or error}"))
         if explained:
             raise explained from error
         raise
     run.timings[name] = round(time.monotonic() - began, 2)
     job.warehouse.save(run)
+
+
+def _fail(job: Job, cause: str) -> None:
+    job.run.status, job.run.error, job.run.finished_at = Status.failed, cause, now()
+    with suppress(Exception):  # On a full disk the first error is the one to report.
+        job.warehouse.save(job.run)

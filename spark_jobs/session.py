@@ -3,8 +3,10 @@
 import logging
 import os
 import re
+import signal
 import subprocess
 import sys
+import threading
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -125,7 +127,19 @@ def _start(conf: SparkConf) -> SparkSession:
     # A failure reaches the user as an exception, so Java's own output is shown only when it is asked for.
     output = sys.__stderr__ if conf.contains("spark.log.level") else subprocess.DEVNULL
     gateway = SparkContext._gateway or launch_gateway(conf, {"stdout": output, "stderr": output})
-    return SparkSession(SparkContext(conf=conf, gateway=gateway))
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    context = SparkContext(conf=conf, gateway=gateway)
+    # PySpark's own handler calls Java in the middle of another call. Stopping the session cancels its jobs anyway.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, on_interrupt)
+    logging.getLogger().addFilter(_is_not_from_py4j)
+    logging.getLogger("py4j").setLevel(logging.CRITICAL)
+    return SparkSession(context)
+
+
+def _is_not_from_py4j(record: logging.LogRecord) -> bool:
+    """It logs a traceback for every interrupted call, partly through the root logger."""
+    return Path(record.pathname).parent.name != "py4j"
 
 
 def _pack(folder: Path, settings: Settings) -> Path:

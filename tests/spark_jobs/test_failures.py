@@ -150,3 +150,15 @@ def test_what_a_user_can_mend_gets_a_short_error(tmp_path, content, without_java
     assert done.returncode == 1
     assert cause in done.stderr
     assert len(done.stderr.splitlines()) <= 5
+
+
+def test_ctrl_c_ends_a_run_with_one_line(warehouse, night):
+    command = [Path(sys.executable).with_name("skilltide"), "run", night[0], "--warehouse", warehouse]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as running:
+        next(line for line in running.stderr if line.startswith("annotate"))
+        time.sleep(0.5)  # So that it is waiting for Java.
+        os.killpg(running.pid, signal.SIGINT)
+        said = running.stderr.read()
+    assert running.returncode == 130
+    assert "Interrupted." in said and "Traceback" not in said
+    assert Warehouse(warehouse).runs()[-1].error.endswith("interrupted")
