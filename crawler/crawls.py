@@ -35,9 +35,6 @@ def sample(site: Site) -> list[Document]:
     """The postings of the first page that has any. Nothing is stored or remembered."""
     store = _Sample()
     run_spider(site, store, Tally(site.name), sample=True)
-    defined = {**(site.listing.fields if site.listing else {}), **site.fields}
-    if missing := [name for name in defined if not any(name in posting for posting in store.postings)]:
-        log.warning("No value was found for: %s", ", ".join(missing))
     return store.postings
 
 

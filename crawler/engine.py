@@ -37,6 +37,9 @@ def run_spider(site: Site, store: Store, tally: Tally, sample: bool = False) -> 
             thread.submit(asyncio.run, _crawl(site, writer, tally, sample, interrupted)).result()
         finally:
             interrupted.set()
+    defined = {**(site.listing.fields if site.listing else {}), **site.fields}
+    if tally.filled and (missing := [name for name in defined if name not in tally.filled]):
+        log.warning("No value was found for: %s", ", ".join(missing))
     return tally.summary(writer.stored)
 
 

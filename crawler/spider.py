@@ -149,6 +149,7 @@ class SiteSpider(Spider):
         self._held.extend(Batch.of(self.site, page, postings, link, self.writer.store.keeps_pages))
         if whole := sum(posting.whole for posting in postings):
             self.tally.read += whole
+            self.tally.filled.update(*(posting.values for posting in postings))
             self.tally.page_worked()
             await self.release()
             if self.sample:

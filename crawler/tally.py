@@ -10,7 +10,7 @@ from skilltide_core.errors import SkilltideError
 IN_A_ROW = {"refused": 3, "unmatched": 20, "failed": 50}
 _SHOWN = 10
 BLOCKED = "skilltide does not get round blocks. Crawl later and more slowly, or ask the site for access."
-MEND = "See what the pages yield with --dry-run, and mend the selectors. Those pages will be fetched again."
+MEND = "Mend the selectors; --dry-run tries them on one page. The next crawl fetches those pages again."
 
 log = logging.getLogger("skilltide")
 
@@ -48,6 +48,8 @@ class Tally:
         self._name, self._excused = name, set(excused)
         self.pages = self.read = self.known = self.expired = self.skipped = self.failed = 0
         self.odd: set[str] = set()
+        #: The fields for which some posting had a value.
+        self.filled: set[str] = set()
         self._new: dict[str, list[str]] = {kind: [] for kind in (*IN_A_ROW, "list")}
         self._in_a_row = dict.fromkeys(IN_A_ROW, 0)
         self._last_skipped = ""
@@ -92,7 +94,7 @@ class Tally:
         again = "What was fetched is stored. The next crawl fetches the rest."
         cause, remedy = {
             "refused": (f"{self._name} has blocked the crawl.", BLOCKED),
-            "unmatched": (f"The selectors of {self._name} no longer match its postings.", MEND),
+            "unmatched": (f"The selectors of {self._name} do not match its postings.", MEND),
             "failed": (f"The postings of {self._name} could not be fetched.", again),
             "list": (f"A list of {self._name} could not be read.", again),
         }[kind]

@@ -1,4 +1,5 @@
 import json
+import logging
 from urllib.parse import parse_qs
 
 import pytest
@@ -40,6 +41,13 @@ def test_postings_without_an_address_of_their_own_stay_apart(job_board, file_sto
     site = api_site(job_board, fields=API["fields"] | {"url": url})
     assert file_store.crawl(**site).stored == 3
     assert file_store.crawl(**site).stored == 0
+
+
+def test_a_field_that_no_posting_fills_is_named(job_board, file_store, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("skilltide"), "propagate", True)
+    job_board.add(3)
+    file_store.crawl(**api_site(job_board, fields=API["fields"] | {"salary": {"jmespath": "renamed"}}))
+    assert "No value was found for: salary\n" in caplog.text
 
 
 def test_a_json_post_with_offsets(job_board, file_store):
@@ -141,7 +149,7 @@ def test_a_redesign_is_an_error_and_stores_nothing(job_board, store, renamed, ne
         f"/job/{n}": Reply(job_board.posting_page(n).replace(renamed, "b")) for n in job_board.postings
     }
     for _ in range(2):
-        with pytest.raises(SkilltideError, match="no longer match"):
+        with pytest.raises(SkilltideError, match="do not match"):
             store.crawl()
     assert len(store.documents()) == 3
     job_board.replies = {}
