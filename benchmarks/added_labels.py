@@ -1,4 +1,4 @@
-"""Writes our model-labelled sets as JSON Lines: python -m benchmarks.added_labels DATA_FOLDER OUTPUT_FOLDER
+"""Writes our model-labelled sets as JSON Lines: python -m benchmarks.added_labels DATA OUTPUT_FOLDER
 
 `labels/skills.tsv` has no text, since the postings are not ours to republish. Each line is the hash of one of their
 sentences and then its spans. The profiles are model-written, with their spans inline as ⟦TYPE text⟧.

@@ -1,4 +1,4 @@
-"""Occupation classifiers side by side, for accuracy and speed: python -m benchmarks.occupations DATA_FOLDER"""
+"""Occupation classifiers side by side, for accuracy and speed: python -m benchmarks.occupations DATA"""
 
 import argparse
 import time

@@ -1,4 +1,4 @@
-"""Trains the shipped profile tagger: python -m benchmarks.profile_training DATA_FOLDER TEACHER_FOLDER OUTPUT_FOLDER
+"""Trains the shipped profile tagger: python -m benchmarks.profile_training DATA TEACHER_FOLDER OUTPUT_FOLDER
 
 It is a `cnn` that learns from Resume NER and the model-written profiles, from copies of both with other mentions in
 place of their own, and from a teacher's labels of more such copies. The teacher is a `bert-bilstm-crf` trained on

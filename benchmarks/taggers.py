@@ -1,4 +1,4 @@
-"""Every method, trained and scored: python -m benchmarks.taggers DATA_FOLDER WORK_FOLDER [--only TABLE ...]
+"""Every method, trained and scored: python -m benchmarks.taggers DATA WORK_FOLDER [--only TABLE ...]
 
 It prints the tables of docs/methods.md. Models and scores stay in WORK_FOLDER, so a stopped run carries on.
 """

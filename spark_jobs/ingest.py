@@ -37,6 +37,12 @@ def ingest(job: Job, inputs: Sequence[Input], options: ReadOptions) -> None:
     run.reads = min((reading.kind for reading in readings), default=None)
     needed = [reading for reading in readings if reading.is_needed]
     found = _load(job, needed)
+    if again := [reading.name for reading in needed if reading.replaces]:
+        log.warning(
+            "warning: %s had been loaded with other options or by another release. This reading replaces that one.\n"
+            "  If that needed --crawled-on, --source or --map, load it with them again.",
+            again[0] + f" and {len(again) - 1:,} more" * (len(again) > 1),
+        )
     for reading in needed:
         loaded[reading.input_id] = {
             "input_id": reading.input_id,

@@ -1,4 +1,4 @@
-"""Trains the shipped occupation and industry models: python -m ner.occupations.shipped DATA_FOLDER"""
+"""Trains the shipped occupation and industry models: python -m ner.occupations.shipped DATA"""
 
 import argparse
 import copy

@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -55,7 +55,7 @@ def inspect(
     first = next(found, None)  # A file that is refused leaves nothing on standard output, not even a header.
     if form is Format.table:
         sections = {
-            "Columns": inspector.columns(),
+            "Columns": _once_for_files_alike(*inspector.columns()),
             "Fields": inspector.fields(),
             "Commonest values not understood": inspector.values(),
             "Rejected rows" if len(rejects) == inspector.rejected else "First rejected rows": (REJECT_COLUMNS, rejects),
@@ -70,6 +70,17 @@ def inspect(
         for name, row, reason, _ in rejects:
             log.warning("%s, row %d, is rejected: %s.", name, row, reason)
         log.info("%s", _totals(inspector.read, inspector.rejected))
+
+
+def _once_for_files_alike(header: list[str], rows: list[tuple[Any, ...]]) -> tuple[list[str], list[tuple[Any, ...]]]:
+    """A folder of monthly dumps has the same columns hundreds of times."""
+    files: dict[tuple[Any, ...], list[str]] = {}
+    for file, own in groupby(rows, lambda row: row[0]):
+        files.setdefault(tuple(row[1:] for row in own), []).append(file)
+    named = {
+        columns: first + f" and {len(others):,} more" * bool(others) for columns, (first, *others) in files.items()
+    }
+    return header, [(name, *column) for columns, name in named.items() for column in columns]
 
 
 def _list_files(folder: Path, form: Format) -> None:

@@ -76,3 +76,10 @@ def test_every_file_of_a_folder_that_cannot_be_read_is_named_at_once(command, tm
     assert refused.returncode == 1
     assert [name in refused.stderr for name in ("a.csv", "b.csv", "c.csv")] == [True, False, True]
     assert "move these out of the folder" in refused.stderr
+
+
+def test_files_with_the_same_columns_are_shown_once(command, tmp_path):
+    for month in range(3):
+        (tmp_path / f"{month}.csv").write_text("职位名称,职位描述\n会计,记账\n", encoding="utf-8")
+    shown = command("inspect", ".", cwd=tmp_path).stdout
+    assert (shown.count("职位描述"), shown.count("0.csv and 2 more")) == (1, 2)
