@@ -11,7 +11,6 @@ from skilltide_core.errors import SkilltideError
 from skilltide_core.warehouse.reading import add_view, connect, scan
 from skilltide_core.warehouse.runs import Run, Status
 from skilltide_core.warehouse.tables import (
-    ALL_TIME_SUMS,
     LONG_TAIL,
     OBSERVATIONS,
     POSTING_COUNTS,
@@ -19,6 +18,8 @@ from skilltide_core.warehouse.tables import (
     POSTINGS,
     SKILL_COUNTS,
     SKILL_SUMS,
+    YEARLY_SUMS,
+    year_of,
 )
 from spark_jobs.job import Job
 
@@ -42,7 +43,7 @@ def check(job: Job) -> None:
         parts = {file.part for table in _BUILT for file in job.changed(table)}
         for table in _BUILT:
             add_view(tables, f"changed_{table.name}", table, job.files(table, parts), working_columns=True)
-        sums = {level: job.files(SKILL_SUMS, [level]) for level in ALL_TIME_SUMS}
+        sums = {level: frozenset(f for f in job.files(SKILL_SUMS) if year_of(f.part) == level) for level in YEARLY_SUMS}
         sums["month"] = job.files(SKILL_SUMS).difference(*sums.values())
         for level, files in sums.items():
             add_view(tables, f"sums_by_{level}", SKILL_SUMS, files)

@@ -15,7 +15,6 @@ from skilltide_core.warehouse.delta import DataFile
 from skilltide_core.warehouse.long_tail import tails
 from skilltide_core.warehouse.reading import add_view, database, scan
 from skilltide_core.warehouse.tables import (
-    ALL_TIME_SUMS,
     CELL,
     LONG_TAIL,
     POSTING_COUNTS,
@@ -24,9 +23,11 @@ from skilltide_core.warehouse.tables import (
     SKILL_COUNTS,
     SKILL_SUMS,
     STRATA,
+    YEARLY_SUMS,
     Table,
+    year_of,
 )
-from spark_jobs.files import Outlet, chunks, count
+from spark_jobs.files import Outlet, chunks, count, sorted_by
 from spark_jobs.job import Job
 from spark_jobs.merge import UNDATED
 
@@ -35,21 +36,21 @@ _LEVELS = {"city_industry": ("city", "industry"), "city": ("city",), "industry":
 _CELL = ", ".join(CELL)
 _BATCH_ROWS = 1 << 16
 #: Cities are summed in ranges of about this many rows of counts. Each range reads every file, so there are few.
-_ROWS_PER_RANGE, _MOST_RANGES = 3_000_000, 16
+_ROWS_PER_RANGE, _MOST_RANGES = 4_000_000, 16
 
 
-def _sums(*by: str, order: str) -> str:
-    """The order lets a question about one city, industry or skill pass over most groups of rows."""
-    cell = ", ".join(name if name in (*by, *STRATA) else f"NULL::VARCHAR AS {name}" for name in CELL)
-    return f"SELECT {cell}, skill, type, sum(postings)::BIGINT postings FROM skill_counts GROUP BY ALL ORDER BY {order}"
+def _sums(*by: str, month: str = "month") -> str:
+    others = ", ".join(name if name in (*by, *STRATA) else f"NULL::VARCHAR AS {name}" for name in CELL[1:])
+    return f"""SELECT {month} AS month, {others}, skill, type, sum(postings)::BIGINT AS postings
+               FROM skill_counts GROUP BY ALL"""
 
 
 _QUERIES = {
     POSTING_SKILLS: "FROM mentions",
     POSTING_COUNTS: f"SELECT {_CELL}, count(*) postings, count(text_id) postings_with_text FROM originals GROUP BY ALL",
     SKILL_COUNTS: f"""SELECT {_CELL}, skill, type, count(*) postings
-                      FROM posting_skills JOIN originals USING (posting_id) GROUP BY ALL ORDER BY skill""",
-    SKILL_SUMS: _sums("month", order="skill"),
+                      FROM posting_skills JOIN originals USING (posting_id) GROUP BY ALL""",
+    SKILL_SUMS: _sums(),
 }
 
 
@@ -62,9 +63,11 @@ class Partition(NamedTuple):
     named: list[DataFile]
 
 
-class AllTime(NamedTuple):
-    """A task's share of the sums and the long tail of all time."""
+class Summary(NamedTuple):
+    """A task's share of a year's sums, or of the long tail of all time."""
 
+    period: str
+    counts: Mapping[Table, list[DataFile]]
     levels: tuple[str, ...]
     #: It takes this one of so many ranges of cities.
     share: int = 0
@@ -72,7 +75,7 @@ class AllTime(NamedTuple):
 
 
 def recount(job: Job, partitions: Sequence[Partition]) -> None:
-    """Rebuild these partitions of each table, and the sums and long tail of all time."""
+    """Rebuild these partitions of each table, the sums of their years, and the long tail of all time."""
     frames, parts = job.frames, [partition.part for partition in partitions]
     outlets = {table: frames.outlet(table) for table in (*_QUERIES, LONG_TAIL)}
 
@@ -86,15 +89,21 @@ def recount(job: Job, partitions: Sequence[Partition]) -> None:
     for table in (POSTING_SKILLS, POSTING_COUNTS, SKILL_COUNTS):
         commit(table, written, parts)
 
-    counts = {table: list(job.files(table)) for table in (POSTING_COUNTS, SKILL_COUNTS)}
-    all_time = partial(_all_time, counts=counts, outlets=outlets)
+    years = sorted(set(map(year_of, parts)))
+    summaries = [summary for period in (_ALL, *years) for summary in _summaries(job, period)]
+    written += frames.each(summaries, partial(_summarise, outlets=outlets), frames.tasks(count(job.files(POSTINGS))))
+    commit(SKILL_SUMS, written, [*parts, *(f"{level}-{year}" for level in YEARLY_SUMS for year in years)])
+    commit(LONG_TAIL, written, [*parts, _ALL])
+
+
+def _summaries(job: Job, period: str) -> list[Summary]:
+    counts = {
+        table: [file for file in job.files(table) if period in (_ALL, year_of(file.part))]
+        for table in (POSTING_COUNTS, SKILL_COUNTS)
+    }
     ranges = min(1 + count(counts[SKILL_COUNTS]) // _ROWS_PER_RANGE, _MOST_RANGES)
-    by_city = (AllTime(("city_industry", "city"), share, ranges) for share in range(ranges))
-    written += frames.each(
-        [AllTime(("industry",)), AllTime((_ALL,)), *by_city], all_time, frames.tasks(count(job.files(POSTINGS)))
-    )
-    for table in (SKILL_SUMS, LONG_TAIL):
-        commit(table, written, [*_LEVELS, *parts])
+    by_city = (Summary(period, counts, ("city_industry", "city"), share, ranges) for share in range(ranges))
+    return [Summary(period, counts, ("industry", _ALL)), *by_city]
 
 
 def _database() -> DuckDBPyConnection:
@@ -115,46 +124,49 @@ def _count(partition: Partition, outlets: Mapping[Table, Outlet]) -> Iterator[Da
             mentions += " UNION ALL SELECT posting_id, unnest(skills, recursive := true) FROM named"
         tables.execute(f"CREATE VIEW mentions AS {mentions}")
         for table, query in _QUERIES.items():
-            yield from _build(tables, table, query, outlets[table], partition.part)
+            order = "skill" if table in (SKILL_COUNTS, SKILL_SUMS) else None
+            yield from _build(tables, table, query, outlets[table], partition.part, order)
         if not partition.part.startswith(UNDATED):
             yield from outlets[LONG_TAIL].write(_long_tail(tables, partition.part, _LEVELS), partition.part)
 
 
-def _all_time(
-    task: AllTime, counts: Mapping[Table, list[DataFile]], outlets: Mapping[Table, Outlet]
-) -> Iterator[DataFile]:
+def _summarise(task: Summary, outlets: Mapping[Table, Outlet]) -> Iterator[DataFile]:
     with _database() as tables:
-        for table, files in counts.items():
+        for table, files in task.counts.items():
             add_view(tables, f"all_{table.name}", table, files)
         tables.execute(f"""
             CREATE TABLE cities AS SELECT city FROM all_posting_counts GROUP BY city
             QUALIFY (sum(sum(postings)) OVER (ORDER BY city) - 1) * {task.shares} // sum(sum(postings)) OVER ()
                     = {task.share}""")
         among = "SEMI JOIN cities ON counted.city IS NOT DISTINCT FROM cities.city" if task.shares > 1 else ""
-        for table in counts:
+        for table in task.counts:
             tables.execute(f"CREATE VIEW {table.name} AS FROM all_{table.name} counted {among}")
-        for level in task.levels:
-            asking = SKILL_COUNTS
-            if (by := ALL_TIME_SUMS.get(level)) is not None:
-                asking = SKILL_SUMS
-                yield from _build(tables, asking, _sums(*by, order=", ".join(by) or "skill"), outlets[asking], level)
-            yield from outlets[LONG_TAIL].write(_long_tail(tables, _ALL, [level], asking), _ALL)
+        if task.period == _ALL:
+            yield from outlets[LONG_TAIL].write(_long_tail(tables, _ALL, task.levels), _ALL)
+            return
+        january = "NULL::VARCHAR" if task.period == UNDATED else f"'{task.period}-01'"
+        for level in YEARLY_SUMS.keys() & task.levels:
+            query, order = _sums(*YEARLY_SUMS[level], month=january), (*YEARLY_SUMS[level], "skill")[0]
+            yield from _build(tables, SKILL_SUMS, query, outlets[SKILL_SUMS], f"{level}-{task.period}", order)
 
 
-def _build(tables: DuckDBPyConnection, table: Table, query: str, outlet: Outlet, part: str) -> Iterator[DataFile]:
-    """Write a query's rows, and leave them in the database under the table's name."""
-    tables.execute(f"CREATE TABLE {table.name} AS {query}")
+def _build(
+    tables: DuckDBPyConnection, table: Table, query: str, outlet: Outlet, part: str, order: str | None
+) -> Iterator[DataFile]:
+    """Write a query's rows, and leave them in the database under the table's name.
+
+    Their order lets a question about one skill, city or industry pass over most groups of rows.
+    """
+    tables.execute(f"CREATE OR REPLACE TABLE {table.name} AS {query}")
     for rows in chunks(tables.table(table.name).to_arrow_reader(_BATCH_ROWS)):
-        yield from outlet.write(rows, part)
+        yield from outlet.write(sorted_by(rows, order) if order else rows, part)
 
 
-def _long_tail(
-    tables: DuckDBPyConnection, period: str, levels: Iterable[str], asking: Table = SKILL_COUNTS
-) -> pa.Table:
+def _long_tail(tables: DuckDBPyConnection, period: str, levels: Iterable[str]) -> pa.Table:
     totals = "(SELECT *, postings_with_text AS total_postings FROM posting_counts)"
     rows = [
         group | {"level": level, "period": period}
         for level in levels
-        for group in tails(lambda query: tables.execute(query).fetchall(), totals, asking.name, _LEVELS[level])
+        for group in tails(lambda query: tables.execute(query).fetchall(), totals, "skill_counts", _LEVELS[level])
     ]
     return pa.Table.from_pylist(rows, LONG_TAIL.schema)

@@ -138,6 +138,12 @@ def split(rows: pa.Table, column: str) -> Iterator[tuple[Any, pa.Table]]:
         yield value, rows.slice(stop - size, size)
 
 
+def sorted_by(rows: pa.Table, column: str) -> pa.Table:
+    """For a column of few distinct texts. Ranking those is several times as quick as comparing every row's."""
+    values = rows[column].combine_chunks().dictionary_encode(null_encoding="encode")
+    return rows.take(np.argsort(pc.rank(values.dictionary).to_numpy()[values.indices.to_numpy()]))
+
+
 def edited(rows: pa.Table, edits: pa.Table) -> pa.Table:
     """Each edit names a `ROW`. Unless it is `DROPPED`, that row takes the edit's values in the columns both have."""
     edits = edits.filter(edits[ROW].is_valid())

@@ -104,8 +104,7 @@ class Selection:
         """The columns named and `skill, type, postings`, in rows whose sum within one skill is its numerator."""
         columns = "".join(f"{column}, " for column in by)
         if self.counted(*by) and not any(subject.is_group for subject in subjects or ()):
-            needed = {*self.values, *by, *(() if self.months is None else ["month"])}
-            table = self.snapshot.skill_counts(needed, self._may_hold)
+            table = self.snapshot.skill_counts({*self.values, *by}, self._may_hold)
             counts = self._of_subjects(f"(FROM {table} WHERE {self.condition()})", subjects)
             return f"(SELECT {columns} skill, type, postings FROM {counts})"
         return f"""(SELECT {columns} skill, type, 1 AS postings

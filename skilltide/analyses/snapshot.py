@@ -11,7 +11,15 @@ import duckdb
 
 from skilltide_core.warehouse.delta import DataFile
 from skilltide_core.warehouse.reading import add_view, connect
-from skilltide_core.warehouse.tables import ALL_TIME_SUMS, POSTING_COUNTS, SKILL_COUNTS, SKILL_SUMS, STRATA, Table
+from skilltide_core.warehouse.tables import (
+    POSTING_COUNTS,
+    SKILL_COUNTS,
+    SKILL_SUMS,
+    STRATA,
+    YEARLY_SUMS,
+    Table,
+    year_of,
+)
 from skilltide_core.warehouse.warehouse import Warehouse
 
 _PARAMETER = re.compile(r"\$(value_\d+)")
@@ -30,7 +38,7 @@ class Snapshot:
         self._distinct: dict[str, list[str]] = {}
 
     def within(self, parts: Collection[str]) -> Self:
-        """Only these partitions of each table. The sums of all time do not hold for them, so no sums are used."""
+        """Only these partitions of each table. Yearly sums do not hold for them, so no sums are used."""
         narrowed = copy(self)
         narrowed.files = cache(
             lambda table: frozenset(
@@ -60,13 +68,18 @@ class Snapshot:
         return f"read_parquet({paths}, hive_partitioning = false, {size})"
 
     def skill_counts(self, columns: Iterable[str] = (), keep: Callable[[str], bool] = bool) -> str:
-        """The smallest table of counts by skill that tells these columns apart. `keep` chooses among months."""
+        """The fewest rows of counts by skill that tell these columns apart, in the partitions that `keep` accepts."""
         needed = tuple(set(columns).difference(STRATA))
-        if len(needed) > 1 or not self.files(SKILL_SUMS):  # A warehouse of format 1 has no sums.
+        if not self.files(SKILL_SUMS):  # A warehouse of format 1 has none.
             return self.table(SKILL_COUNTS, keep)
-        if needed == ("month",):
-            return self.table(SKILL_SUMS, lambda part: part not in ALL_TIME_SUMS and keep(part))
-        return self.table(SKILL_SUMS, lambda part: ALL_TIME_SUMS.get(part) == needed)
+        parts = {file.part for file in self.files(SKILL_COUNTS) if keep(file.part)}
+        if level := next((level for level, by in YEARLY_SUMS.items() if by == needed), None):
+            whole = {year for year in map(year_of, parts) if all(keep(f"{year}-{n:02}") for n in range(1, 13))}
+            parts = {f"{level}-{year_of(part)}" if year_of(part) in whole else part for part in parts}
+        if needed in ((), ("month",)):
+            return self.table(SKILL_SUMS, parts.__contains__)
+        years = self.table(SKILL_SUMS, lambda part: part in parts and year_of(part) in YEARLY_SUMS)
+        return f"(FROM {years} UNION ALL FROM {self.table(SKILL_COUNTS, parts.__contains__)})"
 
     def bind(self, value: Any) -> str:
         name = f"value_{len(self._values)}"

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import logging
+import os
 import sys
 import warnings
 from typing import Annotated
@@ -55,6 +56,7 @@ def main() -> None:
     # Otherwise a fifth of a query's time goes on searching imported modules for garbage, as they load and at exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's matrices are small, and its idle threads spin.
     warnings.filterwarnings("ignore", module=r"pymongo\.")  # Of its own use of another library.
     try:
         app()

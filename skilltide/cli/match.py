@@ -1,7 +1,6 @@
 """The command that ranks postings for a résumé, or résumés for a posting."""
 
 import gc
-import os
 import signal
 import sys
 from pathlib import Path
@@ -55,7 +54,6 @@ def match(
     Name, sex, age, marital status, ethnicity and birthplace never affect a score. A résumé is never stored or logged.
     """
     gc.set_threshold(1_000_000)  # Imports and tables make many objects that stay; searching them for cycles is wasted.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are small, and idle threads spin.
 
     from skilltide.matching import ranking
     from skilltide.matching.sources import holds_many

@@ -13,6 +13,11 @@ FORMAT_VERSION = 2
 PART = "part"
 
 
+def year_of(part: str) -> str:
+    """The year, or `undated`. For a yearly partition of `skill_sums`, this is its level."""
+    return part.partition("-")[0]
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
@@ -105,12 +110,13 @@ SKILL_COUNTS = Table(
     partitioned=True,
 )
 
-#: For each partition of `skill_sums` that covers all time, the columns that it tells apart besides `STRATA`.
-ALL_TIME_SUMS = {"all": (), "city": ("city",), "industry": ("industry",)}
+#: `skill_sums` has the partitions of `skill_counts`, and for each year (or `undated`) one named `LEVEL-YEAR` for
+#: each of these levels. That tells apart `STRATA` and the level's columns, and has January as its month.
+YEARLY_SUMS = {"all": (), "city": ("city",), "industry": ("industry",)}
 
 SKILL_SUMS = Table(
     "skill_sums",
-    "`skill_counts` summed for quick answers: by source and occupation, and at most one of month, city and industry.",
+    "`skill_counts` summed by source and occupation for each month, and also by city or industry for each year.",
     SKILL_COUNTS.columns,
     partitioned=True,
 )

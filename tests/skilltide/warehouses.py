@@ -39,11 +39,7 @@ def publish(folder, postings, aliases=None):
             dict(cell) | {"postings": count}
             for cell, count in _counts(mentions, (*tables.CELL, "skill", "type")).items()
         ],
-        tables.SKILL_SUMS: [
-            dict(cell) | {"postings": count}
-            for part, by in {None: ["month"], **tables.ALL_TIME_SUMS}.items()
-            for cell, count in _counts(mentions, (*by, *tables.STRATA, "skill", "type"), part).items()
-        ],
+        tables.SKILL_SUMS: list(_sums(mentions)),
         tables.LONG_TAIL: list(_long_tail([row for row in originals if row["description"]])),
         tables.ANNOTATIONS: [
             {"text_id": row["text_id"], "spans": row["spans"], tables.PART: MODEL} for row in rows if row["text_id"]
@@ -88,8 +84,19 @@ def _completed(number, posting, names):
     return row | {"text_id": f"t{number:07}" if text else None, "spans": spans, "asks": asks}
 
 
-def _counts(rows, columns, part=None):
-    return Counter(((tables.PART, part or row[tables.PART]), *((c, row.get(c)) for c in columns)) for row in rows)
+def _counts(rows, columns):
+    return Counter(tuple((column, row.get(column)) for column in (tables.PART, *columns)) for row in rows)
+
+
+def _sums(mentions):
+    def yearly(row, level):
+        year = tables.year_of(row[tables.PART])
+        return row | {tables.PART: f"{level}-{year}", "month": row.get("month") and f"{year}-01"}
+
+    levels = [([yearly(row, level) for row in mentions], by) for level, by in tables.YEARLY_SUMS.items()]
+    for rows, by in [(mentions, ()), *levels]:
+        for cell, count in _counts(rows, ("month", *by, *tables.STRATA, "skill", "type")).items():
+            yield dict(cell) | {"postings": count}
 
 
 def _long_tail(rows):

@@ -72,7 +72,7 @@ def test_the_sums_that_answer_a_question_equal_the_counts(year, by):
 def test_summing_cities_in_several_ranges_gives_the_same_tables(year, tmp_path, monkeypatch):
     monkeypatch.setattr("spark_jobs.counts._ROWS_PER_RANGE", 1)
     skilltide.run(year / "year.csv", warehouse=tmp_path)
-    assert len([file for file in files(tmp_path, SKILL_SUMS) if file.part == "city"]) > 3
+    assert len([file for file in files(tmp_path, SKILL_SUMS) if file.part == "city-2025"]) > 3
     assert contents(tmp_path) == contents(year / "warehouse")
 
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spark_jobs import files
-from spark_jobs.files import DROPPED, ROW, Outlet, edited, packed, read_rows, split
+from spark_jobs.files import DROPPED, ROW, Outlet, edited, packed, read_rows, sorted_by, split
 
 
 def test_rows_are_found_across_row_groups(tmp_path, monkeypatch):
@@ -40,3 +40,9 @@ def test_packing_loses_nothing_and_keeps_to_the_limit(sizes):
     lists = list(packed(sizes, int, 10))
     assert [size for held in lists for size in held] == sizes
     assert all(sum(held) <= 10 or len(held) == 1 for held in lists)
+
+
+def test_rows_are_sorted_by_a_text_with_nulls_last():
+    rows = pa.table({"city": ["深圳", None, "上海", "深圳", "Aba"], "number": range(5)})
+    assert sorted_by(rows, "city")["city"] == rows.sort_by("city")["city"]
+    assert sorted_by(rows, "city").sort_by("number") == rows

@@ -34,6 +34,9 @@ from tests.skilltide.warehouses import publish
         ({"job_type": "实习", "month": 2025}, lambda p: p["job_type"] == "internship" and (p["month"] or "") > "2025"),
         ({"month": ["2024Q3", "2025年2月"]}, lambda p: p["month"] in ("2024-09", "2025-02")),
         ({"start": "2024-10", "end": "2025-1"}, lambda p: p["month"] in ("2024-12", "2025-01")),
+        ({"start": "2024-10"}, lambda p: (p["month"] or "") >= "2024-10"),
+        ({"start": "2024-10", "city": "北京"}, lambda p: (p["month"] or "") >= "2024-10" and p["city"] == "北京"),
+        ({"month": 2024, "industry": IT}, lambda p: (p["month"] or "")[:4] == "2024" and p["industry"] == IT),
         ({"end": 2024}, lambda p: p["month"] in ("2024-09", "2024-12")),
     ],
 )
