@@ -1,6 +1,6 @@
 """The rows of a few cities or industries held in memory, since the panels ask a dozen questions of each."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from skilltide.analyses.selection import Selection
@@ -19,6 +19,10 @@ class _HeldSnapshot(Snapshot):
 
     def table(self, table: Table, keep: Callable[[str], bool] | None = None) -> str:
         return self._held.get(table) or super().table(table, keep)
+
+    def skill_counts(self, columns: Iterable[str] = (), keep: Callable[[str], bool] = bool) -> str:
+        """Held rows have no partitions, so they cannot be combined with the sums of some years."""
+        return self.table(SKILL_COUNTS, keep)
 
 
 def in_memory(selection: Selection, column: str, sizes: Mapping[str, int]) -> Iterator[tuple[str, Selection]]:

@@ -154,7 +154,9 @@ def test_what_a_user_can_mend_gets_a_short_error(tmp_path, content, without_java
 
 def test_ctrl_c_ends_a_run_with_one_line(warehouse, night):
     command = [Path(sys.executable).with_name("skilltide"), "run", night[0], "--warehouse", warehouse]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as running:
+    # Under a shell's background job, the command would inherit an ignored SIGINT.
+    as_in_a_terminal = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **as_in_a_terminal) as running:
         next(line for line in running.stderr if line.startswith("annotate"))
         time.sleep(0.5)  # So that it is waiting for Java.
         os.killpg(running.pid, signal.SIGINT)

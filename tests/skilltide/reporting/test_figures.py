@@ -22,7 +22,9 @@ def view_of(path, city=None, industry=None):
     return next(view for view in data_of(path)["views"] if (view["city"], view["industry"]) == (city, industry))
 
 
-@pytest.mark.parametrize("place", [{}, {"city": "深圳", "industry": markets.IT}])
+@pytest.mark.parametrize(
+    "place", [{}, {"city": "深圳"}, {"industry": markets.IT}, {"city": "深圳", "industry": markets.IT}]
+)
 def test_the_figures_are_those_of_the_analyses(market, market_report, place):
     view, filters = view_of(market_report, **place), place | {"warehouse": market}
     assert view["top"][:20] == skilltide.top(**filters)[["skill", "type", "postings", "small"]].to_numpy().tolist()
